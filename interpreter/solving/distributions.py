@@ -43,7 +43,7 @@ def summed(turn: Distribution, turns: int, certain: Weight, spend: Callable[[int
     going_on = sum(chances.values())
     spend(50 * turns)
     begun = turns if not turn.failures and not turn.lost else sum(going_on**done for done in range(turns))
-    sums = repeated_sum(chances, turns, certain, spend) if chances or not turns else {}
+    sums = {0: certain} if not turns else repeated_sum(chances, turns, spend) if chances else {}
     route = partial(_split, turn, turns)
     failures = [(message, chance * begun, how) for message, chance, how in turn.failures if turns]
     return Distribution(

@@ -14,12 +14,10 @@ from ..compiling import steps as s
 from ..compiling.linking import Names
 from ..compiling.python import Writer
 from ..compiling.steps import Term
-from ..core import language as c
-from ..core import operations as o
 from ..core.language import Local
-from ..core.operations import Operation
 from .regions import Regions
 from .stages import Branch, Enter, Flow, Pause, Stage, stages_of
+from .uses import with_names
 
 
 class StageWriter(Writer):
@@ -80,29 +78,16 @@ class StageWriter(Writer):
         if isinstance(step, s.Roll):
             found = f"X.rolled(W, {self.names.constant(step.site)}, {self.term(step.dice)}, {step.faces})"
         else:
-            method = "summed" if step.function in self.regions.summed else "solved"
-            method = "pooled" if step.function in self.regions.pools else method
             world = "W" if step.function in self.regions.reading else "None"
             arguments = _tuple(map(self.term, step.arguments))
-            found = f"X.{method}({self.names.constant(step.function)}, {arguments}, {world}, K[3] + 1)"
+            found = f"X.apart({self.names.constant(step.function)}, {arguments}, {world}, K[3] + 1)"
         use = self._use(pause.use, then.variables[-1]) if pause.use else "None"
         self.line(1, f"return {found}, {use}, {self._stages[then]}, {self._kept(then)}")
 
     def _use(self, use: Term, result: Local) -> str:
         """`d20 > victim.skill` is written `lambda roll, a=victim.skill: roll > a`, and solved once for each skill."""
         fixed: dict[Local, Term] = {}
-
-        def with_names(term: Term) -> Term:
-            if result not in term.variables and not term.fails and (term.variables or term.takes_world):
-                fixed[name := c.local()] = term
-                return s.variable(name)
-            if not isinstance(term.head, Operation):
-                return term
-            # Either side of a choice may make sense only if it is chosen.
-            count = 1 if term.head == o.CHOOSE else len(term.parts)
-            return s.apply(term.head, *map(with_names, term.parts[:count]), *term.parts[count:])
-
-        body = self.term(with_names(use))
+        body = self.term(with_names(use, result, fixed))
         given = "".join(f", {self.variable(name)}={self.term(term)}" for name, term in fixed.items())
         return f"(lambda {self.variable(result)}{given}: {body})"
 

@@ -23,7 +23,7 @@ import operator
 from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from ...common.memory import collector_paused
@@ -39,6 +39,7 @@ from ..values.limits import Failure
 from ..values.types import Value
 from .distributions import Distribution, Route, Weight, summed, trail_of
 from .flow import settle
+from .lockstep import Lockstep
 from .pools.outlining import has_few_hands, is_one_pool
 from .query import Found, Generated, Progress, Query, Quiet, Trail, query_for
 from .slicing import ENTRY
@@ -69,19 +70,18 @@ def follow(
 ) -> Found:
     """States whose chance is under `floor` are left, while they add up to little enough. Raises `TooMuchWork`."""
     query = query or query_for(plan)
-    solver = _Solver(query, fractions, work, progress, floor, answer)
+    solver = Solver(query, fractions, work, progress, floor, answer)
     solver.links = bool(plan.catalogue.linking)
     values, world = tuple(plan.values), tuple(plan.state.world)
     found = solver.revealed(query.slice.routines[ENTRY], values, world) if is_one_pool(query.slice) else None
     if found is None:
-        solver.pauses = query.stages.pauses
-        found = _Graph(solver).solve(query.stages.first(ENTRY), values, world, 0, floor)
+        found = solver.solved(ENTRY, values, world, 0, floor)
     ranked = enumerate(sorted(found.failures, key=lambda it: -it[1]))
     failures = {text: (chance, trail_of(route) if at < _MOST_TRAILS else []) for at, (text, chance, route) in ranked}
     return Found({value: chance for value, chance, _ in found.results}, failures, found.lost, solver.assumed)
 
 
-class _Solver(Quiet):
+class Solver(Quiet):
     """The run that stages see. It remembers each distribution, and counts the work and memory of all the graphs."""
 
     def __init__(
@@ -106,6 +106,11 @@ class _Solver(Quiet):
         self.known: dict[object, Distribution] = {}
         self.unsuited: set[str] = set()
         """The pools whose hands must be listed."""
+        self.solutions: dict[object, Distribution] = {}
+
+    @cached_property
+    def lockstep(self) -> Lockstep:
+        return Lockstep(self)
 
     def count(self, work: int) -> None:
         self.work += work * self.slowness
@@ -129,26 +134,40 @@ class _Solver(Quiet):
             self.known[key] = Distribution(results, [], divide(total - sum(ways.values()), total))
         return self.known[key]
 
-    def solved(self, routine: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
+    def apart(self, name: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
+        """Of a call that regions.py set apart. `world` is None if it reads none of it."""
         frozen = tuple(world) if world else _NO_WORLD
-        key = routine, arguments, frozen
-        found = self.known.get(key)
-        if found is None:
-            steps, first = self.steps, self.query.stages.first(routine)
+        if (found := self.known.get(key := (name, arguments, frozen))) is None:
+            regions, steps = self.query.stages.regions, self.steps
             # It may be used many times along one path, so less of it is left unfollowed.
-            found = self.known[key] = _Graph(self).solve(first, arguments, frozen, depth, self.floor / 1000)
+            floor = self.floor / 1000
+            if name in regions.summed:
+                turns = max(0, arguments[0])
+                turn = self.solved(name, arguments[1:], frozen, depth, floor) if turns else Distribution([])
+                found = summed(turn, turns, self.certain, self.count)
+            elif (
+                name in regions.pools
+                and name not in self.unsuited
+                and not has_few_hands(regions.pools[name], arguments)
+            ):
+                if (found := self.revealed(regions.pools[name], arguments, frozen)) is None:
+                    self.unsuited.add(name)
+            found = self.known[key] = found or self.solved(name, arguments, frozen, depth, floor)
             self.steps = steps
         return found
 
-    def pooled(self, name: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
-        frozen, stages = tuple(world) if world else _NO_WORLD, self.query.stages
-        if (key := (name, arguments, frozen)) not in self.known:
-            routine, found = stages.regions.pools[name], None
-            if name not in self.unsuited and not has_few_hands(routine, arguments):
-                if (found := self.revealed(routine, arguments, frozen)) is None:
-                    self.unsuited.add(name)
-            self.known[key] = found or self.solved(name, arguments, world, depth)
-        return self.known[key]
+    def solved(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:
+        """In lockstep if that suits it, and otherwise as a graph."""
+
+        def by_graph() -> Distribution:
+            self.pauses = self.query.stages.pauses
+            return _Graph(self).solve(self.query.stages.first(name), arguments, frozen, depth, floor)
+
+        if (found := self.solutions.get(key := (name, arguments, frozen))) is None:
+            found = self.solutions[key] = (
+                self.lockstep.solve(name, arguments, frozen, depth, floor, by_graph) or by_graph()
+            )
+        return found
 
     def revealed(self, routine: Routine, arguments: State, world: State) -> Distribution | None:
         """None if the hands must be listed instead. Some of the work that is allowed is left for that."""
@@ -163,14 +182,6 @@ class _Solver(Quiet):
             return Pooled(routine, self.query.slice.routines, arguments, list(world)).distribution(self.divide, budget)
         except Unsuited:
             return None
-
-    def summed(self, routine: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
-        key = routine, arguments, world and tuple(world), summed
-        if key not in self.known:
-            turns = max(0, arguments[0])
-            turn = self.solved(routine, arguments[1:], world, depth) if turns else Distribution([])
-            self.known[key] = summed(turn, turns, self.certain, self.count)
-        return self.known[key]
 
     def used(self, found: Distribution, use: Callable[[Value], Value]) -> Distribution:
         """The distribution of what is made of each result, with the equal ones merged."""
@@ -206,7 +217,7 @@ def _one_roll(site: Span, value: Value) -> Trail:
 class _Graph:
     """The states of one routine, by number."""
 
-    def __init__(self, solver: _Solver) -> None:
+    def __init__(self, solver: Solver) -> None:
         self.solver = solver
         self.numbers: dict[State, int] = {}
         """Of each state; and, for a run paused just after a roll, of the state that it runs on to."""

@@ -93,11 +93,16 @@ class Stages:
         self._offered: set[str] = set()
         self._lock = Lock()
 
+    def routine(self, name: str) -> s.Routine:
+        with self._lock:
+            if name not in self.regions.routines:
+                self.regions.list_hands(name)
+            return self.regions.routines[name]
+
     def first(self, routine: str) -> Generated:
         if routine not in self._offered:
+            self.routine(routine)
             with self._lock:
-                if routine in self.regions.pools and routine not in self.regions.routines:
-                    self.regions.list_hands(routine)
                 for name in (new := self.regions.routines.keys() - self._offered):
                     self._linker.offer(name, self._written)
                 self._offered |= new

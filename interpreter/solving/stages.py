@@ -33,6 +33,7 @@ from ..core import language as c
 from ..core.language import Local
 from .liveness import live
 from .regions import Regions
+from .uses import use_of
 
 
 class Flow(NamedTuple):
@@ -128,26 +129,11 @@ class _Cutter:
         return Enter(step, None if is_last else self.going_on(rest, then, exit, step.target or c.local()))
 
     def pause(self, step: s.Roll | s.Call, rest: list[Step], then: Stage | None, exit: Stage | None) -> Stage:
-        result, use = step.target or c.local(), _first_use(rest[0]) if rest else None
-        if use and result in use.variables:
-            if result in live([_using(rest[0], s.NOTHING), *rest[1:]], _needs(then), _needs(exit)):
-                use = None
-            else:
-                rest = [_using(rest[0], s.variable(result)), *rest[1:]]
-        else:
-            use = None
+        result, use = step.target or c.local(), None
+        if found := rest and use_of(
+            result, rest[0], lambda first: live([first, *rest[1:]], _needs(then), _needs(exit))
+        ):
+            use, rest = found[0], [found[1], *rest[1:]]
         after = self.going_on(rest, then, exit, result)
         needed = live([step], frozenset(after.variables[:-1]) | (use.variables if use else NO_VARIABLES))
         return self.stage(s.in_order(needed), None, lambda _: Pause(step, use, after))
-
-
-def _first_use(step: Step) -> Term | None:
-    if isinstance(step, s.If):
-        return step.test
-    is_plain = isinstance(step, s.Set) and not step.act and not step.adds
-    return step.value if isinstance(step, s.Leave) or (isinstance(step, s.Set) and is_plain) else None
-
-
-def _using(step: Step, term: Term) -> Step:
-    assert isinstance(step, s.If | s.Leave | s.Set)
-    return step._replace(test=term) if isinstance(step, s.If) else step._replace(value=term)

@@ -1,7 +1,9 @@
 """Convolution: the distribution of a sum, from those of its parts. Each is a dict from a value to its weight."""
 
 from collections.abc import Callable, Mapping
-from math import gcd
+from fractions import Fraction
+from math import gcd, lcm
+from operator import mul
 
 from .types import Value
 
@@ -17,22 +19,42 @@ def convolve(first: Mapping[Value, Value], second: Mapping[Value, Value]) -> Wei
     return sums
 
 
-def repeated_sum(chances: Weighted, times: int, certain: Value, spend: Callable[[int], None]) -> Weighted:
-    """Of so many independent rolls. Evenly spaced whole numbers are laid out in a list, which is quicker."""
-    least, are_whole = min(chances, default=0), all(type(value) is int for value in chances)
-    stride = (are_whole and gcd(*(value - least for value in chances))) or 1
-    width = (max(chances, default=0) - least) // stride
-    if not are_whole or width >= 8 * len(chances):
-        sums = {0: certain}
-        for _ in range(times):
-            spend(3 * len(sums) * len(chances))
-            sums = convolve(chances, sums)
+def repeated_sum(weights: Weighted, times: int, spend: Callable[[int], None]) -> Weighted:
+    """Of one or more independent rolls. Evenly spaced whole numbers are laid out in a list, which is quicker."""
+    if type(next(iter(weights.values()))) is Fraction:
+        # Fractions are reduced after every sum and product, so whole numbers of ways stand in for them.
+        total = lcm(*[chance.denominator for chance in weights.values()])
+        scale = 1 + times * total.bit_length() // 300
+        ways = {value: int(chance * total) for value, chance in weights.items()}
+        sums, total = repeated_sum(ways, times, lambda work: spend(work * scale)), total**times
+        return {value: Fraction(weight, total) for value, weight in sums.items()}
+    least, are_whole = min(weights), all(type(value) is int for value in weights)
+    stride = (are_whole and gcd(*[value - least for value in weights])) or 1
+    width = (max(weights) - least) // stride
+    if not are_whole or width >= 8 * len(weights):
+        sums = weights
+        for _ in range(times - 1):
+            spend(3 * len(sums) * len(weights))
+            sums = convolve(weights, sums)
         return sums
-    row = [certain]
-    for _ in range(times):
-        spend(len(row) * len(chances))
-        before, size, row = row, len(row), [certain - certain] * (len(row) + width)
-        for value, chance in chances.items():
-            at = (value - least) // stride
-            row[at : at + size] = [old + chance * earlier for old, earlier in zip(row[at : at + size], before)]  # noqa: B905
-    return {times * least + stride * at: chance for at, chance in enumerate(row) if chance}
+    zero = 0 * weights[least]
+    row = [weights.get(least + stride * at, zero) for at in range(width + 1)]
+    for digit in bin(times)[3:]:  # For 6, or 0b110: double one roll, add another, and double those three.
+        spend(len(row) * (10 + len(row) // 3))
+        row = _doubled(row)
+        if digit == "1":
+            spend(len(row) * len(weights))
+            before, size, row = row, len(row), [zero] * (len(row) + width)
+            for value, weight in weights.items():
+                at = (value - least) // stride
+                row[at : at + size] = [old + weight * earlier for old, earlier in zip(row[at : at + size], before)]  # noqa: B905
+    return {times * least + stride * at: weight for at, weight in enumerate(row) if weight}
+
+
+def _doubled(row: list[Value]) -> list[Value]:
+    """The sum of two like rolls. Each pair of unequal values is multiplied once, and counts twice."""
+    last, backwards = len(row) - 1, row[::-1]
+    sums = [2 * sum(map(mul, row, backwards[last - at : last - at // 2])) for at in range(last)]
+    sums += [2 * sum(map(mul, row[at : (last + at + 1) // 2], backwards)) for at in range(last + 1)]
+    sums[::2] = [unequal + weight * weight for unequal, weight in zip(sums[::2], row, strict=True)]
+    return sums

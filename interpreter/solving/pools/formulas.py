@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ...runtime import builtins as b
 from ...values.limits import Failure
 from ...values.types import Value
+from ..batches import mapped
 
 if TYPE_CHECKING:
     from .hands import Hand
@@ -359,13 +360,7 @@ def reachable(roots: Iterable[Value], stop: Callable[[Formula], bool] | None = N
 def for_each_row(function: Function, columns: Sequence[Iterable[Value]]) -> list[Value]:
     """A column is a list with a value for each row, or a `repeat` of one value. At least one is a list."""
     try:
-        if function is b.choose:
-            return [then if test else otherwise for test, then, otherwise in zip(*columns)]  # noqa: B905
-        if function is max and len(columns) == 2:
-            return [other if other > one else one for one, other in zip(*columns)]  # noqa: B905
-        if function is min and len(columns) == 2:
-            return [other if other < one else one for one, other in zip(*columns)]  # noqa: B905
-        return list(map(function, *columns))
+        return mapped(function, columns)
     except (Failure, *SENSELESS):
         return [_or_zero(function, row) for row in zip(*columns)]  # noqa: B905
 

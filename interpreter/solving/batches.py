@@ -1,10 +1,10 @@
-"""Batches: paths that have come to the same step, in the same world but for its fields.
+"""Batches: paths that have come to the same step, in worlds that differ only in fields and conditions' state.
 
-Each path is a *row*, with a weight. A value that differs among them is a `Column`, and any other is held just once:
+Each path is a *row*. A value that differs among them is a `Column`, and any other is held just once:
 
-    weights     1/4  1/2  1/4
-    damage      2    3    4        a variable
-    victim.hp   8    7    6        a field, by its position in the world
+    weights     1    2    1        out of a total of 4
+    damage      2    3    4
+    victim.hp   8    7    6
     turn        1
 
 What isn't in a column, such as the clock and its timers, is worked out once for them all.
@@ -14,13 +14,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, repeat
+from math import lcm
+from typing import NamedTuple, TypeAlias
 
 from ..compiling.steps import Variables
-from ..core.language import Local
 from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values.types import Value
-from .distributions import Weight
+from .distributions import MOST_BITS, Weight
+
+Cell: TypeAlias = int | tuple[int, int]
+"""A part of the world that may be a column: the position of a field, or a condition and a slot of its state."""
 
 
 class Column(list[Value]):
@@ -29,13 +33,23 @@ class Column(list[Value]):
     __slots__ = ()
 
 
+class _Aside(NamedTuple):
+    """The key of a caller's variable. A callee that was outlined from it may have the same one."""
+
+    key: object
+
+
 def each_row(value: Value, rows: int) -> Iterable[Value]:
     return value if type(value) is Column else repeat(value, rows)
 
 
-def keys_of(values: Sequence[Value], rows: int) -> list[tuple[Value, ...]]:
-    """For each row, a tuple of the values."""
-    return list(zip(*[each_row(it, rows) for it in values], strict=True))
+def keys_of(values: Iterable[Value]) -> list[tuple[Value, ...]]:
+    """For each row, a tuple of those values that are columns."""
+    return list(zip(*[it for it in values if type(it) is Column], strict=True))
+
+
+def at_row(values: Iterable[Value], row: int) -> list[Value]:
+    return [it[row] if type(it) is Column else it for it in values]
 
 
 def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -> list[Value]:
@@ -56,99 +70,119 @@ def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, We
     return sums
 
 
+def write(world: w.World, cell: Cell, value: Value) -> None:
+    if isinstance(cell, int):
+        world[cell] = value
+    else:
+        w.set_state(world, *cell, value)
+
+
 class Batch:
-    """The keys of `values` are variables; positions of fields that are columns; and, in tuples, the callers' variables."""
+    """`values` has the variables, and `cells` the columns that stand in for parts of the world."""
 
-    __slots__ = ("values", "weights", "world")
+    __slots__ = ("cells", "total", "values", "weights", "world")
 
-    def __init__(self, world: w.World, values: dict[object, Value], weights: list[Weight]) -> None:
-        self.world, self.values, self.weights = world, values, weights
+    def __init__(
+        self, world: w.World, values: dict[object, Value], cells: dict[Cell, Column], weights: list[Weight], total: int
+    ) -> None:
+        self.world, self.values, self.cells, self.weights, self.total = world, values, cells, weights, total
 
-    @property
-    def fields(self) -> list[int]:
-        return [key for key in self.values if type(key) is int]
+    def read(self, cell: Cell) -> Value:
+        if cell in self.cells:
+            return self.cells[cell]
+        return self.world[cell] if isinstance(cell, int) else w.state(self.world, *cell)
 
-    def field(self, position: int) -> Value:
-        return self.values[position] if position in self.values else self.world[position]
-
-    def set_field(self, position: int, value: Value) -> None:
+    def write(self, cell: Cell, value: Value) -> None:
         if type(value) is Column:
-            self.values[position] = value
+            self.cells[cell] = value
         else:
-            self.values.pop(position, None)
-            self.world[position] = value
+            self.cells.pop(cell, None)
+            write(self.world, cell, value)
 
     def keep(self, live: Variables) -> None:
-        self.values = {key: it for key, it in self.values.items() if key in live or type(key) is not Local}
-
-    def where(self, holds: Sequence[Value]) -> Batch:
-        values = {key: Column(compress(it, holds)) if type(it) is Column else it for key, it in self.values.items()}
-        return Batch(w.close(self.world).copy(), values, list(compress(self.weights, holds)))
-
-    def parted(self, by: list[Value], most: int) -> list[tuple[list[Value], Batch]] | None:
-        """A batch for each way that these values come, unless there are too many."""
-        keys = keys_of([it for it in by if type(it) is Column], len(self.weights))
-        if len(rows := {key: row for row, key in enumerate(keys)}) > most:
-            return None
-        return [
-            ([it[row] if type(it) is Column else it for it in by], self.where([it == key for it in keys]))
-            for key, row in rows.items()
-        ]
-
-    def spread(self, counts: list[int]) -> None:
-        """Has each row of the columns come so many times."""
-        for key, it in self.values.items():
-            if type(it) is Column:
-                self.values[key] = Column(chain.from_iterable(map(repeat, it, counts)))
+        self.values = {key: it for key, it in self.values.items() if key in live or type(key) is _Aside}
 
     def set_aside(self, live: Variables) -> None:
         """The caller's variables, at the start of a call."""
-        self.keep(live)
-        self.values = {key if type(key) is int else (key,): it for key, it in self.values.items()}
+        self.values = {_Aside(key): it for key, it in self.values.items() if key in live or type(key) is _Aside}
 
     def take_back(self) -> None:
         """Those that were set aside, in place of the callee's."""
-        values = self.values.items()
-        self.values = {key[0] if type(key) is tuple else key: it for key, it in values if type(key) in (int, tuple)}
+        self.values = {key.key: it for key, it in self.values.items() if type(key) is _Aside}
+
+    def where(self, holds: Sequence[Value]) -> Batch:
+        values = {key: Column(compress(it, holds)) if type(it) is Column else it for key, it in self.values.items()}
+        cells = {cell: Column(compress(it, holds)) for cell, it in self.cells.items()}
+        return Batch(w.close(self.world).copy(), values, cells, list(compress(self.weights, holds)), self.total)
+
+    def spread(self, counts: list[int]) -> None:
+        """Has each row of the columns come so many times."""
+        for held in self._held():
+            for key, it in held.items():
+                if type(it) is Column:
+                    held[key] = Column(chain.from_iterable(map(repeat, it, counts)))
 
     def merge(self) -> None:
         """Makes one row of those that are equal."""
-        values = self.values
-        keys = [key for key, it in values.items() if type(it) is Column]
-        if not keys:
+        if len(self.weights) == 1:
+            return
+        places = [(held, key) for held in self._held() for key, it in held.items() if type(it) is Column]
+        if not places:
             self.weights = [sum(self.weights)]
             return
-        sums = added_up(zip(*map(values.get, keys), strict=True) if keys[1:] else values[keys[0]], self.weights)
+        columns = [held[key] for held, key in places]
+        sums = added_up(zip(*columns, strict=True) if columns[1:] else columns[0], self.weights)
         self.weights = list(sums.values())
-        for key, column in zip(keys, zip(*sums, strict=True) if keys[1:] else [sums], strict=True):
-            values[key] = column = Column(column)
-            if column[0] == column[-1] and column.count(column[0]) == len(column):
-                self.set_field(key, column[0]) if type(key) is int else values.update({key: column[0]})
+        merged = zip(*sums, strict=True) if columns[1:] else [sums]
+        for (held, key), column in zip(places, map(Column, merged), strict=True):
+            value = column[0] if column[0] == column[-1] and column.count(column[0]) == len(column) else column
+            if held is self.cells:
+                self.write(key, value)
+            else:
+                held[key] = value
+
+    def _held(self) -> Sequence[dict[Value, Value]]:
+        return self.values, self.cells
 
 
-def joined(batches: list[Batch], fields: Collection[int]) -> list[Batch]:
-    """With those made one whose worlds differ only in these fields."""
-    if len(batches) < 2:
-        return batches
+def joined(batches: list[Batch], cells: Collection[Cell]) -> list[Batch]:
+    """With those made one whose worlds differ only in these cells."""
     alike: dict[tuple[Value, ...], list[Batch]] = {}
     for batch in batches:
         world = w.close(batch.world).copy()
-        for position in fields:
-            if position < len(world):
-                world[position] = None
-        alike.setdefault(tuple(world), []).append(batch)
-    return [_one(group, fields) if group[1:] else group[0] for group in alike.values()]
+        for cell in _within(world, cells):
+            write(world, cell, None)
+        alike.setdefault(tuple(w.close(world)), []).append(batch)
+    return [_one(group, cells) if group[1:] else group[0] for group in alike.values()]
 
 
-def _one(group: list[Batch], fields: Collection[int]) -> Batch:
-    world, sizes = group[0].world, [len(it.weights) for it in group]
-    parts: dict[object, list[Value]] = {at: [it.field(at) for it in group] for at in fields if at < len(world)}
-    for key in {key: None for it in group for key in it.values if type(key) is not int}:
-        parts[key] = [it.values.get(key) for it in group]
-    values = {}
-    for key, each in parts.items():
-        if Column in map(type, each) or each.count(each[0]) < len(each):
-            values[key] = Column(chain.from_iterable(map(each_row, each, sizes)))
-        elif type(key) is not int:
-            values[key] = each[0]
-    return Batch(world, values, [weight for it in group for weight in it.weights])
+def _within(world: w.World, cells: Collection[Cell]) -> list[Cell]:
+    """Other paths may have made more characters, or other conditions."""
+    conditions = world[w.CONDITIONS]
+    return [
+        it
+        for it in cells
+        if (it < len(world) if isinstance(it, int) else it[0] < len(conditions) and it[1] < len(conditions[it[0]]))
+    ]
+
+
+def _one(group: list[Batch], cells: Collection[Cell]) -> Batch:
+    sizes = [len(it.weights) for it in group]
+
+    def together(each: list[Value]) -> Value:
+        is_same = Column not in map(type, each) and each.count(each[0]) == len(each)
+        return each[0] if is_same else Column(chain.from_iterable(map(each_row, each, sizes)))
+
+    keys = {key: None for it in group for key in it.values}
+    values = {key: together([it.values.get(key) for it in group]) for key in keys}
+    world = group[0].world
+    own = {cell: together([it.read(cell) for it in group]) for cell in _within(world, cells)}
+    return Batch(world, values, {cell: it for cell, it in own.items() if type(it) is Column}, *all_weights(group))
+
+
+def all_weights(batches: list[Batch]) -> tuple[list[Weight], int]:
+    """Out of one total."""
+    total = lcm(*[it.total for it in batches])
+    if total >> MOST_BITS and any(float in map(type, it.weights) for it in batches):
+        return [weight / it.total for it in batches for weight in it.weights], 1
+    return [weight * scale for it in batches for scale in [total // it.total] for weight in it.weights], total

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TypeAlias
+from fractions import Fraction
+from functools import cached_property, partial
+from math import gcd, lcm
+from typing import NamedTuple, TypeAlias
 
 from ..values.convolution import repeated_sum
+from ..values.distributions import sum_of
 from ..values.types import Value
 from .query import Trail
 
@@ -14,22 +17,68 @@ Weight: TypeAlias = Value
 """A chance: a float or, throughout one solving, a `Fraction`."""
 Route: TypeAlias = tuple[Callable[[Value], Trail], Value]
 """A function, and what to give it, for the rolls that lead somewhere. They are worked out only if a path fails."""
+Divide: TypeAlias = Callable[[Value, int], Weight]
+
+MOST_BITS = 300
+"""Whole numbers of ways are quicker than floats, or as quick, until they are about this long."""
+
+
+class Ways(NamedTuple):
+    """Each of the `values` has its weight out of `total`. `lost` is the chance that was left unfollowed."""
+
+    values: list[Value]
+    weights: list[Value]
+    total: int
+    lost: Weight = 0
+
+    def shortened(self) -> Ways:
+        """As floats, if the total is long."""
+        total = self.total
+        return self._replace(weights=[it / total for it in self.weights], total=1) if total >> MOST_BITS else self
 
 
 class Distribution:
     """Each result and each failure's message, with its chance and a route to it; and the chance left unfollowed."""
 
-    __slots__ = ("failures", "lost", "results", "used")
-
     def __init__(
         self,
-        results: Sequence[tuple[Value, Weight, Route]],
+        results: Sequence[tuple[Value, Weight, Route]] | None,
         failures: Sequence[tuple[str, Weight, Route]] = (),
         lost: Weight = 0,
     ) -> None:
-        self.results, self.failures, self.lost = results, failures, lost
+        if results is not None:
+            self.results = results
+        self.failures, self.lost = failures, lost
         self.used: dict[object, Distribution] = {}
         """What each use, such as `result > 4`, has made of it."""
+
+    @cached_property
+    def ways(self) -> Ways:
+        values, chances = [it[0] for it in self.results], [it[1] for it in self.results]
+        if not chances or type(chances[0]) is float:
+            return Ways(values, chances, 1, self.lost)
+        total = lcm(*[it.denominator for it in chances])
+        return Ways(values, [it.numerator * (total // it.denominator) for it in chances], total, self.lost)
+
+
+class Counted(Distribution):
+    """One whose ways are known. Its results are made of them only if they are wanted."""
+
+    def __init__(
+        self,
+        ways: Ways,
+        divide: Divide,
+        trail: Callable[[Value], Trail],
+        failures: Sequence[tuple[str, Weight, Route]] = (),
+    ) -> None:
+        super().__init__(None, failures, ways.lost)
+        self.ways, self._divide, self._trail = ways, divide, trail
+
+    @cached_property
+    def results(self) -> Sequence[tuple[Value, Weight, Route]]:  # type: ignore[override]
+        values, weights, total, _ = self.ways
+        divide, trail = self._divide, self._trail
+        return [(value, divide(weight, total), (trail, value)) for value, weight in zip(values, weights, strict=True)]
 
 
 def trail_of(route: Route) -> Trail:
@@ -37,18 +86,28 @@ def trail_of(route: Route) -> Trail:
     return work_out(argument)
 
 
-def summed(turn: Distribution, turns: int, certain: Weight, spend: Callable[[int], None]) -> Distribution:
+def summed(turn: Distribution, turns: int, divide: Divide, spend: Callable[[int], None]) -> Distribution:
     """The sum of so many independent turns."""
-    chances = {value: chance for value, chance, _ in turn.results}
-    going_on = sum(chances.values())
+    values, weights, total, _ = turn.ways
     spend(50 * turns)
+    going_on = divide(sum(weights), total)
     begun = turns if not turn.failures and not turn.lost else sum(going_on**done for done in range(turns))
-    sums = {0: certain} if not turns else repeated_sum(chances, turns, spend) if chances else {}
-    route = partial(_split, turn, turns)
+    are_counted = float not in map(type, weights)
+    if are_counted and (common := gcd(total, *weights)) > 1:
+        weights, total = [it // common for it in weights], total // common
+    if divide is not Fraction and (not are_counted or turns * total.bit_length() > MOST_BITS):
+        weights, total, are_counted = [it / total for it in weights], 1, False
+    ways = dict(zip(values, weights, strict=True))
+    if not turns or not ways:
+        sums = {} if turns else {0: 1}
+    elif are_counted and all(type(it) is int for it in values):
+        sums = sum_of(turns, ways)
+        spend(len(sums) * (5 + len(ways)))
+    else:
+        sums = repeated_sum(ways, turns, spend)
     failures = [(message, chance * begun, how) for message, chance, how in turn.failures if turns]
-    return Distribution(
-        [(value, chance, (route, value)) for value, chance in sums.items()], failures, turn.lost * begun
-    )
+    found = Ways(list(sums), list(sums.values()), total**turns, turn.lost * begun)
+    return Counted(found, divide, partial(_split, turn, turns), failures)
 
 
 def _split(turn: Distribution, turns: int, total: Value) -> Trail:

@@ -4,43 +4,43 @@ A graph of states (paths.py) must have its Python written and compiled, and then
 loop is sure to end, there is a quicker way. The paths go through the steps together, as the rows of a batch
 (batches.py), and an operation is done on a whole column at a time.
 
-    let net = d4 - d2       8 rows; merged, 5
-    if net > 0              parts them: 3 rows and 2
-      victim.hp -= d6       `net` is dead, so the 3 are merged into 1, which makes 6
-    ...                     the two batches are joined again: 8 rows
+    let net = d4 - d2       5 rows
+    if net > 0              parts them into batches of 3 and 2
+      victim.hp -= d6       nothing reads `net` again, so the 3 are merged into 1, which makes 6
+    ...                     the two batches are joined: 8 rows
 
 A step costs much the same for one row as for twenty, and far more than a compiled one. So this gives up, and leaves the
 routine to the graph, if the rows prove too few for the steps. It does so too at a loop that may not end, and at any
 failure, since only the graph keeps the dice that lead to one.
+
+Weights are whole numbers of ways. Unless fractions are wanted, they become floats once they are long.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
-from operator import mul, not_
-from typing import TYPE_CHECKING, NamedTuple
+from math import lcm
+from operator import add, attrgetter, mul, not_, truediv
+from typing import TYPE_CHECKING
 
 from ..compiling import steps as s
-from ..compiling.steps import NO_VARIABLES, Step, Term, Variables
+from ..compiling.steps import Term, Variables
 from ..core import language as c
 from ..core import places
 from ..core.language import Const, Local
 from ..core.operations import Operation
+from ..core.places import Place
 from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values import limits
-from ..values.distributions import TooMuchWork
 from ..values.limits import Failure
 from ..values.types import Value
-from .batches import Batch, Column, added_up, each_row, joined, keys_of, mapped
-from .distributions import Distribution, Route, Weight, trail_of
-from .liveness import live
-from .query import Trail
+from .batches import Batch, Cell, Column, added_up, all_weights, at_row, each_row, joined, keys_of, mapped, write
+from .distributions import MOST_BITS, Distribution, Ways, Weight
+from .lines import Line, lines_of
 from .slicing import ENTRY
-from .uses import use_of, with_names
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -51,34 +51,13 @@ _DEEPEST_CALLS = 30
 _MOST_CREDIT = 20_000
 _MUCH_WORK = 2_000_000
 """After so much, rows that are too unlikely to matter are left."""
-_RESULT, _NOWHERE = "result", c.local()
+_RESULT, _NOWHERE = c.local(), c.local()
+_NO_WORLD = w.new_world()
+_PART = attrgetter("part")
 
 
 class _Unsuited(Exception):
     """The routine is to be solved as a graph."""
-
-
-class _Use(NamedTuple):
-    """A term of a roll's result, and of the variables that stand for its `fixed` parts."""
-
-    term: Term
-    fixed: dict[Local, Term]
-
-
-class _Line(NamedTuple):
-    """A step, with the variables that are live `before` and `after` it, and the lines of its own blocks."""
-
-    step: Step
-    before: Variables
-    after: Variables
-    blocks: Sequence[list[_Line]] = ()
-    use: _Use | None = None
-
-
-class _Outcomes(NamedTuple):
-    values: Sequence[Value]
-    chances: Sequence[Weight]
-    lost: Weight
 
 
 class _Call:
@@ -94,59 +73,51 @@ class Lockstep:
     def __init__(self, solver: Solver) -> None:
         self.solver, self.stages = solver, solver.query.stages
         sliced = solver.query.slice
-        self.unsuited = set(sliced.routines) if sliced.given_dice else {ENTRY} if sliced.endless else set()
+        self.unsuited = {ENTRY} if sliced.endless or sliced.given_dice else set()
         self.credit = 500
         """The steps that may still be taken. It earns as many as would take the time that it has saved."""
-        self.fields: set[int] = set()
-        """The positions of those that have been set."""
-        self._lines: dict[str, list[_Line]] = {}
-        self._no_world = w.new_world()
-        self._rolls: dict[object, _Outcomes] = {}
+        self.cells: dict[Cell, None] = {}
+        """Those that have been written."""
+        self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
+        self._known: dict[object, dict[object, Ways]] = {}
 
     def solve(
-        self,
-        name: str,
-        arguments: Sequence[Value],
-        world: Sequence[Value],
-        depth: int,
-        floor: float,
-        by_graph: Callable[[], Distribution],
-    ) -> Distribution | None:
-        """None if it gives up. `by_graph` is called only if the dice that lead to some result are wanted."""
-        solver, lost = self.solver, [self.solver.certain - 1]
+        self, name: str, arguments: Sequence[Value], world: Sequence[Value], depth: int, floor: float
+    ) -> Ways | None:
+        """None if it gives up."""
         if name in self.unsuited:
             return None
+        solver, call = self.solver, _Call((name,), depth, floor / 10_000, [])
         solver.steps, solver.firings = limits.STEPS, 0
         try:
-            batch = Batch(list(world), {}, [solver.certain])
-            ends = self._call(name, arguments, batch, _Call((name,), depth, floor / 10_000, lost))
+            ends = self._call(name, arguments, Batch(list(world), {}, {}, [1], 1), call)
         except (_Unsuited, Failure):
             self.unsuited.add(name)
             return None
         finally:
             solver.work += limits.STEPS - solver.steps
-        values = chain.from_iterable([each_row(it.values[_RESULT], len(it.weights)) for it in ends])
-        chances = added_up(values, chain.from_iterable([it.weights for it in ends]))
-        route = partial(_trail, cache(partial(_routes, by_graph)))
-        return Distribution([(value, chance, (route, value)) for value, chance in chances.items()], (), sum(lost))
+        weights, total = all_weights(ends)
+        sums = added_up(chain.from_iterable([each_row(it.values[_RESULT], len(it.weights)) for it in ends]), weights)
+        return Ways(list(sums), list(sums.values()), total, sum(call.lost, solver.divide(0, 1)))
 
     # Steps
 
     def _call(self, name: str, arguments: Sequence[Value], batch: Batch, call: _Call) -> list[Batch]:
-        routine = self.stages.routine(name)
         if name not in self._lines:
-            self._lines[name] = _lines(routine.body, NO_VARIABLES, NO_VARIABLES)
-            self.credit += 20 * len(s.every_step(routine.body)) + 50
-        batch.values.update(zip(routine.parameters, arguments, strict=True))
-        self._block(self._lines[name], [batch], call)
+            routine = self.stages.routine(name)
+            self._lines[name] = routine.parameters, lines_of(routine.body)
+            self.credit += 50 + 20 * len(s.every_step(routine.body))
+        parameters, lines = self._lines[name]
+        batch.values.update(zip(parameters, arguments))  # noqa: B905
+        self._block(lines, [batch], call)
         return call.returned
 
-    def _block(self, lines: list[_Line], batches: list[Batch], call: _Call) -> list[Batch]:
+    def _block(self, lines: list[Line], batches: list[Batch], call: _Call) -> list[Batch]:
         """Gives the batches that go on after it."""
-        self.credit -= len(lines) * len(batches)
+        self.credit -= (steps := len(lines) * len(batches))
+        self.solver.work += 40 * steps
         if self.credit < 0:
             raise _Unsuited
-        self.solver.count(40 * len(lines) * len(batches) // self.solver.slowness)
         for line in lines:
             step = line.step
             if type(step) is s.Set:
@@ -154,21 +125,20 @@ class Lockstep:
                     batches = [part for it in batches for part in self._act(step, it)]
                     continue
                 for batch in batches:
-                    value = self._value(step.value, batch)
-                    if step.target:
-                        batch.values[step.target] = value
+                    batch.values[step.target] = self._value(step.value, batch)
             elif type(step) is s.If:
                 batches = self._branch(step, line, batches, call)
-            elif type(step) is s.Roll:
-                batches = [self._roll(step, line, it, call) for it in batches]
             elif type(step) is s.Call:
                 batches = self._joined([end for it in batches for end in self._enter(step, line, it, call)], line.after)
+            elif type(step) is s.Roll:
+                batches = [self._roll(step, line, it, call) for it in batches]
             elif type(step) is s.Loop:
                 batches = self._loop(step, line, batches, call)
             else:
                 assert type(step) is s.Leave
-                for batch in batches if step.value else ():
-                    batch.values[_RESULT] = self._value(step.value, batch)
+                if step.value:
+                    for batch in batches:
+                        batch.values[_RESULT] = self._value(step.value, batch)
                 (call.returned if step.value else call.broken).extend(batches)
                 return []
             if not batches:
@@ -179,67 +149,77 @@ class Lockstep:
         if len(batches) > 1:
             for batch in batches:
                 batch.keep(needed)
-            self.credit -= 2 * len(batches)
-            if len(batches := joined(batches, self.fields)) > _MOST_BATCHES:
+            self.credit -= len(batches) * (3 + len(self.cells) // 2)
+            if len(batches := joined(batches, self.cells)) > _MOST_BATCHES:
                 raise _Unsuited
         return batches
 
-    def _branch(self, step: s.If, line: _Line, batches: list[Batch], call: _Call) -> list[Batch]:
-        then, otherwise = sides = list[Batch](), list[Batch]()
+    def _branch(self, step: s.If, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
+        then, otherwise = [], []
         for batch in batches:
             holds = self._test(step.test, batch)
             if type(holds) is Column:
                 batch.keep(line.before)
                 then.append(batch.where(holds))
                 otherwise.append(batch.where(list(map(not_, holds))))
+            elif holds:
+                then.append(batch)
             else:
-                (then if holds else otherwise).append(batch)
-        ends = []
-        for lines, side in zip(line.blocks, sides, strict=True):
-            ends += self._block(lines, side, call) if lines and side else side
-        return self._joined(ends, line.after)
+                otherwise.append(batch)
+        if then and line.blocks[0]:
+            then = self._block(line.blocks[0], then, call)
+        if otherwise and line.blocks[1]:
+            otherwise = self._block(line.blocks[1], otherwise, call)
+        return self._joined(then + otherwise, line.after) if then and otherwise else then or otherwise
 
-    def _loop(self, step: s.Loop, line: _Line, batches: list[Batch], call: _Call) -> list[Batch]:
+    def _loop(self, step: s.Loop, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
         if step.endless:
             raise _Unsuited
         outer, call.broken = call.broken, []
         while batches:
-            batches = self._block(line.blocks[0], batches, call)
+            self.solver.count(0)
+            batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
         ends, call.broken = call.broken, outer
         return self._joined(ends, line.after)
 
     def _act(self, step: s.Set, batch: Batch) -> list[Batch]:
-        """A field may be set to a column. Rows that differ in any other change to the world go their own ways."""
-        operation, parts = step.act, [self._value(it, batch) for it in step.value.parts]
-        assert operation
-        is_field = operation.function is w.set_field and places.SETUP not in operation.writes
-        if is_field:
+        """A cell may be set to a column. Rows that differ in any other change to the world go their own ways."""
+        operation: Value = step.value.head
+        parts = [self._value(it, batch) for it in step.value.parts]
+        sets_cell = operation.function in (w.set_field, w.set_state) and _has_cells(operation.writes)
+        if sets_cell:
             batch.values[_RESULT] = parts.pop()
-        apart = batch.parted(parts, _MOST_BATCHES) if Column in map(type, parts) else [(parts, batch)]
-        if apart is None:
-            raise _Unsuited
-        for own, part in apart:
-            if is_field:
-                self.fields.add(position := own[0] + own[1])
-                part.set_field(position, part.values.pop(_RESULT))
+        ways = [(parts, batch)]
+        if Column in map(type, parts):
+            keys = keys_of(parts)
+            if len(rows := {key: row for row, key in enumerate(keys)}) > _MOST_BATCHES:
+                raise _Unsuited
+            ways = [(at_row(parts, row), batch.where([it == key for it in keys])) for key, row in rows.items()]
+        for own, part in ways:
+            if sets_cell:
+                cell = own[0] + own[1] if operation.function is w.set_field else (own[0], own[1])
+                self.cells[cell] = None
+                part.write(cell, part.values.pop(_RESULT))
             else:
-                part.values[step.target or _NOWHERE] = self._function(operation, part)(*own)
-        return [part for _, part in apart]
+                part.values[step.target] = self._function(operation, part)(*own)
+        return [part for _, part in ways]
 
-    def _enter(self, step: s.Call, line: _Line, batch: Batch, call: _Call) -> list[Batch]:
+    def _enter(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
         name, regions, target = step.function, self.stages.regions, step.target or _NOWHERE
-        reads_columns = name in regions.reading and batch.fields
-        is_apart = name in regions.rolling and regions.is_solved(call.names[-1], name)
-        if is_apart and (not reads_columns or name in regions.pools or name in regions.summed):
-            self._merge(batch, line.before, call)
-            fields = batch.fields if reads_columns else []
-            given = [*[self._value(it, batch) for it in step.arguments], *map(batch.field, fields)]
-            solved = partial(self._solved, step, batch.world, fields, call.depth + 1)
-            return [self._spread(batch, given, solved, target, line.after, call)]
+        if name in regions.rolling and regions.is_solved(call.names[-1], name):
+            reads = name in regions.reading
+            if not (reads and batch.cells) or name in regions.pools or name in regions.summed:
+                self._merge(batch, line.before, call)
+                given = [self._value(it, batch) for it in step.arguments] + (
+                    list(batch.cells.values()) if reads else []
+                )
+                solved = partial(self._solved, step, batch if reads else None, call.depth + 1)
+                return [self._spread(batch, given, solved, target, line, call, remembers=not reads)]
         if name in call.names or call.depth > _DEEPEST_CALLS:
             raise _Unsuited
         arguments = [self._value(it, batch) for it in step.arguments]
-        batch.set_aside(line.after - {target})
+        batch.values.pop(target, None)
+        batch.set_aside(line.after)
         ends = self._call(name, arguments, batch, _Call((*call.names, name), call.depth + 1, call.floor, call.lost))
         for end in ends:
             result = end.values[_RESULT]
@@ -249,74 +229,90 @@ class Lockstep:
 
     # Rolls
 
-    def _roll(self, step: s.Roll, line: _Line, batch: Batch, call: _Call) -> Batch:
+    def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
         self._merge(batch, line.before, call)
         given = [self._value(it, batch) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
-        return self._spread(batch, given, partial(self._rolled, step, line), step.target, line.after, call)
+        return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
 
     def _merge(self, batch: Batch, needed: Variables, call: _Call) -> None:
         batch.keep(needed)
         batch.merge()
-        if self.solver.work > _MUCH_WORK and min(batch.weights) < call.floor <= max(batch.weights):
-            call.lost.append(sum([it for it in batch.weights if it < call.floor]))
-            likely = batch.where([it >= call.floor for it in batch.weights])
-            batch.values, batch.weights = likely.values, likely.weights
+        if self.solver.fractions:
+            return
+        if batch.total.bit_length() > MOST_BITS:
+            batch.weights, batch.total = [it / batch.total for it in batch.weights], 1
+        if self.solver.work > _MUCH_WORK and min(batch.weights) < (floor := call.floor * batch.total) <= max(
+            batch.weights
+        ):
+            call.lost.append(sum([it for it in batch.weights if it < floor]) / batch.total)
+            likely = batch.where([it >= floor for it in batch.weights])
+            batch.values, batch.cells, batch.weights = likely.values, likely.cells, likely.weights
 
-    def _rolled(self, step: s.Roll, line: _Line, given: tuple[Value, ...]) -> _Outcomes:
+    def _rolled(self, step: s.Roll, line: Line, given: list[Value]) -> Ways:
         """`given` has the dice, and then the fixed parts of the use."""
-        if (found := self._rolls.get(key := (id(line), given))) is None:
-            found = _outcomes(self.solver.rolled(self._no_world, step.site, given[0], step.faces))
-            if use := line.use:
-                values = {step.target: Column(found.values), **dict(zip(use.fixed, given[1:], strict=True))}
-                used = self._value(use.term, Batch(self._no_world, values, list(found.chances)))
-                chances = added_up(each_row(used, len(found.values)), found.chances)
-                found = _Outcomes(list(chances), list(chances.values()), found.lost)
-                self.solver.count(200 + 2 * len(values[step.target]))
-                self.solver.bytes += 500 + 50 * len(chances)
-            self._rolls[key] = found
-        return found
+        found = self._ways(self.solver.rolled(_NO_WORLD, step.site, given[0], step.faces))
+        if not (use := line.use):
+            return found
+        values = {step.target: Column(found.values), **dict(zip(use.fixed, given[1:], strict=True))}
+        used = self._value(use.term, Batch(_NO_WORLD, values, {}, found.weights, found.total))
+        sums = added_up(each_row(used, len(found.values)), found.weights)
+        self.solver.count(200 + 2 * len(found.values))
+        self.solver.bytes += 500 + 50 * len(sums)
+        return Ways(list(sums), list(sums.values()), found.total, found.lost)
 
-    def _solved(
-        self, step: s.Call, world: w.World, fields: list[int], depth: int, given: tuple[Value, ...]
-    ) -> _Outcomes:
-        """`given` has the arguments, and then the values of those fields."""
-        count, own = len(step.arguments), None
-        if step.function in self.stages.regions.reading:
-            own = w.close(world).copy()
-            for position, value in zip(fields, given[count:], strict=True):
-                own[position] = value
-        return _outcomes(self.solver.apart(step.function, given[:count], own, depth))
+    def _solved(self, step: s.Call, batch: Batch | None, depth: int, given: list[Value]) -> Ways:
+        """`given` has the arguments; and then, if the call reads the world, the values of the batch's cells."""
+        count, world = len(step.arguments), None
+        if batch:
+            world = w.close(batch.world).copy()
+            for cell, value in zip(batch.cells, given[count:], strict=True):
+                write(world, cell, value)
+            w.close(world)
+        return self._ways(self.solver.apart(step.function, tuple(given[:count]), world, depth))
+
+    def _ways(self, found: Distribution) -> Ways:
+        if found.failures or not found.ways.values:
+            raise _Unsuited
+        return found.ways if self.solver.fractions else found.ways.shortened()
 
     def _spread(
         self,
         batch: Batch,
         given: list[Value],
-        outcomes: Callable[[tuple[Value, ...]], _Outcomes],
-        target: object,
-        needed: Variables,
+        outcomes: Callable[[list[Value]], Ways],
+        target: Local,
+        line: Line,
         call: _Call,
+        remembers: bool = True,
     ) -> Batch:
         """With a row for each outcome of each row."""
-        weights, flat = batch.weights, chain.from_iterable
-        if Column in map(type, given):
-            keys = keys_of(given, len(weights))
-            found = {key: outcomes(key) for key in dict.fromkeys(keys)}
-            values, chances, lost = zip(*map(found.__getitem__, keys), strict=True)
-        else:
-            values, chances, lost = ((it,) * len(weights) for it in outcomes(tuple(given)))
+        weights, keys = batch.weights, keys_of(given) or [()]
+        shared = id(line), *[Column if type(it) is Column else it for it in given]
+        known = self._known.setdefault(shared, {}) if remembers else {}
+        for row, key in enumerate(keys):
+            if key not in known:
+                known[key] = outcomes(at_row(given, row))
+        each = list(map(known.__getitem__, keys)) * (len(weights) // len(keys))
+        values, ways, totals, lost = zip(*each, strict=True)
         counts = list(map(len, values))
         if (rows := sum(counts)) > _MOST_ROWS:
             raise _Unsuited
-        batch.keep(needed)
-        batch.values.pop(target, None)
         self.credit = min(self.credit + 6 * len(weights) + rows - 10, _MOST_CREDIT)
-        digits = 0 if type(weights[0]) is float else weights[0].denominator.bit_length() >> 6
-        self.solver.count(200 + rows * (5 + len(batch.values) + digits))
         if any(lost):
-            call.lost.append(sum(map(mul, weights, lost)))
+            call.lost.append(self.solver.divide(sum(map(mul, weights, lost)), batch.total))
+        total = lcm(*set(totals))
+        if total >> MOST_BITS and not self.solver.fractions:
+            weights, total = list(map(truediv, weights, totals)), 1
+        elif totals.count(total) < len(totals):
+            weights = [weight * (total // own) for weight, own in zip(weights, totals, strict=True)]
+        batch.values.pop(target, None)
+        batch.keep(line.after)
+        batch.total *= total
+        self.solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
+        self.solver.count(50)
         batch.spread(counts)
-        batch.weights = [weight * chance for weight, own in zip(weights, chances, strict=True) for chance in own]
-        batch.values[target] = Column(flat(values)) if rows > 1 else values[0][0]
+        batch.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
+        batch.values[target] = Column(chain.from_iterable(values)) if rows > 1 else values[0][0]
         return batch
 
     # Terms
@@ -335,26 +331,32 @@ class Lockstep:
         function = head.function
         if function is b.choose:
             return self._choice(term, batch)
-        parts = [self._value(it, batch) for it in term.parts]
-        if Column not in map(type, parts):
-            if function is w.field:
-                return batch.field(parts[0] + parts[1])
-            return (self._function(head, batch) if head.takes_run or head.takes_world else function)(*parts)
+        parts, differ = [], False
+        for part in term.parts:
+            parts.append(value := self._value(part, batch))
+            if type(value) is Column:
+                differ = True
+        if not differ:
+            if not (head.takes_world or head.takes_run):
+                return function(*parts)
+            if function is w.field or function is w.state:
+                return batch.read(parts[0] + parts[1] if function is w.field else (parts[0], parts[1]))
+            return self._function(head, batch)(*parts)
         rows = len(batch.weights)
         self.solver.work += rows * (1 + head.cost)
-        if function is w.field:
-            fields = [batch.field(character + offset) for character, offset in keys_of(parts, rows)]
-            return Column([it[row] if type(it) is Column else it for row, it in enumerate(fields)])
         if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0])):
             return parts[0]
-        return Column(mapped(self._function(head, batch), [each_row(it, rows) for it in parts]))
+        columns = [each_row(it, rows) for it in parts]
+        if function is w.field or function is w.state:
+            cells = map(batch.read, map(add, *columns) if function is w.field else zip(*columns, strict=True))
+            return Column([it[row] if type(it) is Column else it for row, it in enumerate(cells)])
+        return Column(mapped(self._function(head, batch), columns))
 
     def _function(self, operation: Operation, batch: Batch) -> Callable[..., Value]:
         if not operation.takes_world:
             return partial(operation.function, self.solver) if operation.takes_run else operation.function
-        for place in (*operation.reads, *operation.writes):
-            if (place.part == "field" or place == places.SETUP) and batch.fields:
-                raise _Unsuited  # It would look for them in the world, and they are in columns.
+        if batch.cells and (_has_cells(operation.reads) or places.SETUP in operation.writes):
+            raise _Unsuited  # It would look for them in the world, and they are in columns.
         return partial(operation.function, *[self.solver] * operation.takes_run, batch.world)
 
     def _choice(self, term: Term, batch: Batch) -> Value:
@@ -370,52 +372,9 @@ class Lockstep:
         return Column([next(then) if it else next(otherwise) for it in holds])
 
 
+def _has_cells(touched: Iterable[Place]) -> bool:
+    return not {"field", "state"}.isdisjoint(map(_PART, touched))
+
+
 def _are_small_wholes(column: Column) -> bool:
-    return set(map(type, column)) == {int} and -limits.NUMBER < min(column) and max(column) < limits.NUMBER
-
-
-def _outcomes(found: Distribution) -> _Outcomes:
-    if found.failures or not found.results:
-        raise _Unsuited
-    values, chances, _ = zip(*found.results, strict=True)
-    return _Outcomes(values, chances, found.lost)
-
-
-def _lines(body: list[Step], after: Variables, exit: Variables) -> list[_Line]:
-    lines: list[_Line] = []
-    for step in reversed(body):
-        use, blocks = None, []
-        if type(step) is s.If:
-            blocks = [_lines(it, after, exit) for it in (step.then, step.otherwise)]
-            before = step.test.variables.union(*[it[0].before if it else after for it in blocks])
-        else:
-            before = live([step], after, exit)
-        if type(step) is s.Loop:
-            blocks = [_lines(step.body, before, after)]
-        elif type(step) is s.Roll and lines:
-            following = lines[-1]
-            if found := use_of(step.target, following.step, partial(_live_before, following, exit)):
-                use = _Use(with_names(found[0], step.target, fixed := {}), fixed)
-                if use.term.takes_world or not use.term.variables <= {step.target, *fixed}:
-                    use = None
-                else:
-                    after = _live_before(following, exit, found[1])
-                    lines[-1] = following._replace(step=found[1], before=after)
-        lines.append(_Line(step, before, after, blocks, use))
-        after = before
-    return lines[::-1]
-
-
-def _live_before(line: _Line, exit: Variables, step: Step) -> Variables:
-    """If the line had that step instead."""
-    return live([step], line.after, exit)
-
-
-def _routes(by_graph: Callable[[], Distribution]) -> dict[Value, Route]:
-    with suppress(TooMuchWork):
-        return {value: route for value, _, route in by_graph().results}
-    return {}
-
-
-def _trail(routes: Callable[[], dict[Value, Route]], value: Value) -> Trail:
-    return trail_of(route) if (route := routes().get(value)) else []
+    return set(map(type, column)) == {int} and min(column) > -limits.NUMBER and max(column) < limits.NUMBER

@@ -37,7 +37,7 @@ from ..values.dice import Dice
 from ..values.distributions import TooMuchWork, kept_faces, totals
 from ..values.limits import Failure
 from ..values.types import Value
-from .distributions import Distribution, Route, Weight, summed, trail_of
+from .distributions import Counted, Distribution, Divide, Route, Ways, Weight, summed, trail_of
 from .flow import settle
 from .lockstep import Lockstep
 from .pools.outlining import has_few_hands, is_one_pool
@@ -96,7 +96,8 @@ class Solver(Quiet):
         super().__init__(no_throw, answer)
         self.query, self.pauses = query, set[Generated]()
         self.forget_time, self.endless = not query.slice.reads_clock, query.slice.endless
-        self.divide: Callable[[int, int], Weight] = Fraction if fractions else operator.truediv
+        self.fractions = fractions
+        self.divide: Divide = Fraction if fractions else operator.truediv
         self.links = False
         self.certain = self.divide(1, 1)
         self.slowness = 6 if fractions else 1
@@ -129,9 +130,8 @@ class Solver(Quiet):
             ways, total = kept_faces(dice) if faces else totals(dice)
             self.count(len(ways) * (20 + (total.bit_length() >> 4)))
             self.bytes += 250 * len(ways)
-            route, divide = partial(_one_roll, site), self.divide
-            results = [(value, divide(weight, total), (route, value)) for value, weight in ways.items()]
-            self.known[key] = Distribution(results, [], divide(total - sum(ways.values()), total))
+            found = Ways(list(ways), list(ways.values()), total, self.divide(total - sum(ways.values()), total))
+            self.known[key] = Counted(found, self.divide, partial(_one_roll, site))
         return self.known[key]
 
     def apart(self, name: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
@@ -144,7 +144,7 @@ class Solver(Quiet):
             if name in regions.summed:
                 turns = max(0, arguments[0])
                 turn = self.solved(name, arguments[1:], frozen, depth, floor) if turns else Distribution([])
-                found = summed(turn, turns, self.certain, self.count)
+                found = summed(turn, turns, self.divide, self.count)
             elif (
                 name in regions.pools
                 and name not in self.unsuited
@@ -164,9 +164,9 @@ class Solver(Quiet):
             return _Graph(self).solve(self.query.stages.first(name), arguments, frozen, depth, floor)
 
         if (found := self.solutions.get(key := (name, arguments, frozen))) is None:
-            found = self.solutions[key] = (
-                self.lockstep.solve(name, arguments, frozen, depth, floor, by_graph) or by_graph()
-            )
+            if ways := self.lockstep.solve(name, arguments, frozen, depth, floor):
+                found = Counted(ways, self.divide, _LateTrails(by_graph))
+            found = self.solutions[key] = found or by_graph()
         return found
 
     def revealed(self, routine: Routine, arguments: State, world: State) -> Distribution | None:
@@ -208,6 +208,23 @@ class Solver(Quiet):
             found.used[key] = used
             self.bytes += 300 + 120 * len(merged)
         return used
+
+
+class _LateTrails:
+    """Lockstep keeps no dice. So if one of its results leads to a failure, the routine is solved again as a graph."""
+
+    def __init__(self, by_graph: Callable[[], Distribution]) -> None:
+        self._by_graph = by_graph
+
+    @cached_property
+    def _routes(self) -> dict[Value, Route]:
+        try:
+            return {value: route for value, _, route in self._by_graph().results}
+        except TooMuchWork:
+            return {}
+
+    def __call__(self, value: Value) -> Trail:
+        return trail_of(self._routes.get(value, _NO_ROLLS))
 
 
 def _one_roll(site: Span, value: Value) -> Trail:

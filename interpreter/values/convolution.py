@@ -1,8 +1,7 @@
 """Convolution: the distribution of a sum, from those of its parts. Each is a dict from a value to its weight."""
 
 from collections.abc import Callable, Mapping
-from fractions import Fraction
-from math import gcd, lcm
+from math import gcd
 from operator import mul
 
 from .types import Value
@@ -21,13 +20,6 @@ def convolve(first: Mapping[Value, Value], second: Mapping[Value, Value]) -> Wei
 
 def repeated_sum(weights: Weighted, times: int, spend: Callable[[int], None]) -> Weighted:
     """Of one or more independent rolls. Evenly spaced whole numbers are laid out in a list, which is quicker."""
-    if type(next(iter(weights.values()))) is Fraction:
-        # Fractions are reduced after every sum and product, so whole numbers of ways stand in for them.
-        total = lcm(*[chance.denominator for chance in weights.values()])
-        scale = 1 + times * total.bit_length() // 300
-        ways = {value: int(chance * total) for value, chance in weights.items()}
-        sums, total = repeated_sum(ways, times, lambda work: spend(work * scale)), total**times
-        return {value: Fraction(weight, total) for value, weight in sums.items()}
     least, are_whole = min(weights), all(type(value) is int for value in weights)
     stride = (are_whole and gcd(*[value - least for value in weights])) or 1
     width = (max(weights) - least) // stride
@@ -37,14 +29,13 @@ def repeated_sum(weights: Weighted, times: int, spend: Callable[[int], None]) ->
             spend(3 * len(sums) * len(weights))
             sums = convolve(weights, sums)
         return sums
-    zero = 0 * weights[least]
-    row = [weights.get(least + stride * at, zero) for at in range(width + 1)]
+    row = [weights.get(least + stride * at, 0.0) for at in range(width + 1)]
     for digit in bin(times)[3:]:  # For 6, or 0b110: double one roll, add another, and double those three.
         spend(len(row) * (10 + len(row) // 3))
         row = _doubled(row)
         if digit == "1":
             spend(len(row) * len(weights))
-            before, size, row = row, len(row), [zero] * (len(row) + width)
+            before, size, row = row, len(row), [0.0] * (len(row) + width)
             for value, weight in weights.items():
                 at = (value - least) // stride
                 row[at : at + size] = [old + weight * earlier for old, earlier in zip(row[at : at + size], before)]  # noqa: B905

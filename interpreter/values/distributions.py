@@ -143,15 +143,31 @@ def _add(first: Weights[int], second: Weights[int], work: _Work) -> Weights[int]
 def _add_packed(first: Weights[int], second: Weights[int], work: _Work) -> Weights[int]:
     """With each side's weights laid side by side in one long integer, a single product adds every pair."""
     total = first.total * second.total
-    width, product = total.bit_length() // 8 + 1, 1
+    width = total.bit_length() // 8 + 1
     values = range(min(first.ways) + min(second.ways), max(first.ways) + max(second.ways) + 1)
-    work.spend(int((len(values) * width) ** 1.6) // 400)
-    for ways in (first.ways, second.ways):
-        laid = b"".join([ways.get(value, 0).to_bytes(width, "little") for value in range(min(ways), max(ways) + 1)])
-        product *= int.from_bytes(laid, "little")
-    laid = product.to_bytes(len(values) * width, "little")
-    weights = [int.from_bytes(laid[at : at + width], "little") for at in range(0, len(laid), width)]
-    return Weights({value: weight for value, weight in zip(values, weights, strict=True) if weight}, total)
+    work.spend(_packed_work(len(values) * width))
+    return Weights(_unpacked(_packed(first.ways, 1, width) * _packed(second.ways, 1, width), values, width), total)
+
+
+def _packed_work(size: int) -> int:
+    """Of a product of so many bytes."""
+    return int(size**1.6) // 400
+
+
+def _packed(ways: dict[int, int], stride: int, width: int) -> int:
+    laid = [ways.get(value, 0).to_bytes(width, "little") for value in range(min(ways), max(ways) + 1, stride)]
+    return int.from_bytes(b"".join(laid), "little")
+
+
+def _unpacked(packed: int, values: range, width: int) -> dict[int, int]:
+    laid, read = packed.to_bytes(len(values) * width, "little"), int.from_bytes
+    weights = [read(laid[at : at + width], "little") for at in range(0, len(laid), width)]
+    return {value: weight for value, weight in zip(values, weights, strict=True) if weight}
+
+
+def sum_of(size: int, ways: dict[int, int]) -> dict[int, int]:
+    """The ways to each total of so many rolls."""
+    return _sum_of(size, Weights(ways, sum(ways.values())), _Work(_MOST_WORK)).ways
 
 
 def _sum_of(size: int, die: Weights[int], work: _Work) -> Weights[int]:
@@ -159,9 +175,15 @@ def _sum_of(size: int, die: Weights[int], work: _Work) -> Weights[int]:
     if size <= 1:
         return die if size else _certain(0)
     lowest, highest = min(die.ways), max(die.ways)
-    steps = (highest - lowest) // (gcd(*(value - lowest for value in die.ways)) or 1)
-    if steps > 100 * (len(die.ways) - 1) and sum(die.ways.values()) == die.total:  # Few faces, far apart.
-        return reduce(lambda so_far, _: _add(so_far, die, work), range(size), _certain(0))
+    stride = gcd(*[value - lowest for value in die.ways]) or 1
+    steps, width = (highest - lowest) // stride, size * die.total.bit_length() // 8 + 1
+    if sum(die.ways.values()) == die.total:
+        if steps > 100 * (len(die.ways) - 1):  # Few faces, far apart.
+            return reduce(lambda so_far, _: _add(so_far, die, work), range(size), _certain(0))
+        if (packing := _packed_work(size * steps * width)) < size * steps * (8 + len(die.ways)):
+            work.spend(packing + 3 * size * steps)
+            values = range(size * lowest, size * highest + 1, stride)
+            return Weights(_unpacked(_packed(die.ways, stride, width) ** size, values, width), die.total**size)
     return _sum_of_kinds([(size, die)], work)
 
 

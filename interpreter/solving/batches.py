@@ -39,6 +39,13 @@ class _Aside(NamedTuple):
     key: object
 
 
+def column_of(values: Iterable[Value]) -> Value:
+    """Or just the value, if all are the same."""
+    column = Column(values)
+    first = column[0]
+    return first if first == column[-1] == column[len(column) // 2] and column.count(first) == len(column) else column
+
+
 def each_row(value: Value, rows: int) -> Iterable[Value]:
     return value if type(value) is Column else repeat(value, rows)
 
@@ -134,8 +141,7 @@ class Batch:
         sums = added_up(zip(*columns, strict=True) if columns[1:] else columns[0], self.weights)
         self.weights = list(sums.values())
         merged = zip(*sums, strict=True) if columns[1:] else [sums]
-        for (held, key), column in zip(places, map(Column, merged), strict=True):
-            value = column[0] if column[0] == column[-1] and column.count(column[0]) == len(column) else column
+        for (held, key), value in zip(places, map(column_of, merged), strict=True):
             if held is self.cells:
                 self.write(key, value)
             else:

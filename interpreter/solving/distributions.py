@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import repeat
 from math import gcd, lcm
 from typing import NamedTuple, TypeAlias
 
@@ -52,6 +53,9 @@ class Distribution:
         self.used: dict[object, Distribution] = {}
         """What each use, such as `result > 4`, has made of it."""
 
+    def chances(self) -> dict[Value, Weight]:
+        return {value: chance for value, chance, _ in self.results}
+
     @cached_property
     def ways(self) -> Ways:
         values, chances = [it[0] for it in self.results], [it[1] for it in self.results]
@@ -74,11 +78,13 @@ class Counted(Distribution):
         super().__init__(None, failures, ways.lost)
         self.ways, self._divide, self._trail = ways, divide, trail
 
+    def chances(self) -> dict[Value, Weight]:
+        values, weights, total, _ = self.ways
+        return dict(zip(values, map(self._divide, weights, repeat(total)), strict=True))
+
     @cached_property
     def results(self) -> Sequence[tuple[Value, Weight, Route]]:  # type: ignore[override]
-        values, weights, total, _ = self.ways
-        divide, trail = self._divide, self._trail
-        return [(value, divide(weight, total), (trail, value)) for value, weight in zip(values, weights, strict=True)]
+        return [(value, chance, (self._trail, value)) for value, chance in self.chances().items()]
 
 
 def trail_of(route: Route) -> Trail:

@@ -37,7 +37,20 @@ from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
-from .batches import Batch, Cell, Column, added_up, all_weights, at_row, each_row, joined, keys_of, mapped, write
+from .batches import (
+    Batch,
+    Cell,
+    Column,
+    added_up,
+    all_weights,
+    at_row,
+    column_of,
+    each_row,
+    joined,
+    keys_of,
+    mapped,
+    write,
+)
 from .distributions import MOST_BITS, Distribution, Ways, Weight
 from .lines import Line, lines_of
 from .slicing import ENTRY
@@ -333,9 +346,15 @@ class Lockstep:
             return self._choice(term, batch)
         parts, differ = [], False
         for part in term.parts:
-            parts.append(value := self._value(part, batch))
+            # Most parts are leaves, and a call for each would double the time.
+            leaf: Value = part.head
+            kind = type(leaf)
+            value = (
+                leaf.value if kind is Const else batch.values.get(leaf) if kind is Local else self._value(part, batch)
+            )
             if type(value) is Column:
                 differ = True
+            parts.append(value)
         if not differ:
             if not (head.takes_world or head.takes_run):
                 return function(*parts)
@@ -350,7 +369,7 @@ class Lockstep:
         if function is w.field or function is w.state:
             cells = map(batch.read, map(add, *columns) if function is w.field else zip(*columns, strict=True))
             return Column([it[row] if type(it) is Column else it for row, it in enumerate(cells)])
-        return Column(mapped(self._function(head, batch), columns))
+        return column_of(mapped(self._function(head, batch), columns))
 
     def _function(self, operation: Operation, batch: Batch) -> Callable[..., Value]:
         if not operation.takes_world:

@@ -78,7 +78,8 @@ def follow(
         found = solver.solved(ENTRY, values, world, 0, floor)
     ranked = enumerate(sorted(found.failures, key=lambda it: -it[1]))
     failures = {text: (chance, trail_of(route) if at < _MOST_TRAILS else []) for at, (text, chance, route) in ranked}
-    return Found({value: chance for value, chance, _ in found.results}, failures, found.lost, solver.assumed)
+    solver.forget()
+    return Found(found.chances(), failures, found.lost, solver.assumed)
 
 
 class Solver(Quiet):
@@ -112,6 +113,11 @@ class Solver(Quiet):
     @cached_property
     def lockstep(self) -> Lockstep:
         return Lockstep(self)
+
+    def forget(self) -> None:
+        """What it knows refers back to it, and so would wait for the garbage collector."""
+        for name in ("known", "solutions", "lockstep"):
+            vars(self).pop(name, None)
 
     def count(self, work: int) -> None:
         self.work += work * self.slowness

@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
 from math import nextafter
+from operator import truediv
 from typing import Any, NamedTuple
 
 import attrs
@@ -104,8 +106,12 @@ class Odds:
         self.values = sorted(found.outcomes, key=None if t.is_ordered(type) else _order)
         """The outcomes in order, as rules hold them."""
         plain = type in (t.WHOLE, t.NUMBER, t.YES_NO, t.TEXT)
+        chances = map(found.outcomes.__getitem__, self.values)
+        if found.trials:
+            chances = map(truediv, chances, repeat(found.trials))
         self.outcomes: dict[Any, Chance] = {
-            value if plain else self._key(value): self._chance(value) for value in self.values
+            value if plain else self._key(value): it if isinstance(it, float) and it < 0.5 else self.exactly(it, 1)
+            for value, it in zip(self.values, chances, strict=True)
         }
 
     @cached_property
@@ -140,11 +146,6 @@ class Odds:
         part = Odds(found, self.types[at], self.errors, self.seed, self.too_many_states)
         part.type = self.types[at]
         return part
-
-    def _chance(self, value: Any) -> Chance:
-        weight: Chance = self._found.outcomes[value]
-        chance = weight / self.trials if self.trials else weight
-        return chance if type(chance) is float and chance < 0.5 else self.exactly(chance, 1)
 
     def exactly(self, chance: Chance, outcomes: int) -> Chance:
         """The summed chance of so many outcomes, which is 1 only if nothing else can happen, however floats round."""

@@ -458,10 +458,8 @@ def _join(first: Weights[tuple[int, ...]], second: Weights[tuple[int, ...]], wor
 
 
 def _join_all(hands: Iterable[Weights[tuple[int, ...]]], work: _Work) -> Weights[tuple[int, ...]]:
-    result: Weights[tuple[int, ...]] = _certain(())
-    for each in hands:
-        result = _join(result, each, work)
-    return result
+    each = list(hands) or [_certain(())]
+    return reduce(lambda first, second: _join(first, second, work), each)
 
 
 def like_dice(pool: Pool, work: _Work | None = None) -> tuple[Weights[int], tuple[Suffix, ...]]:

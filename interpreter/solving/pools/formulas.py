@@ -16,7 +16,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from itertools import compress, pairwise, repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 from ...runtime import builtins as b
@@ -37,6 +37,7 @@ _MIRRORED |= {operator.gt: operator.lt, operator.ge: operator.le, operator.ne: o
 _OPPOSITE: dict[Function, Function] = {operator.lt: operator.ge, operator.le: operator.gt, operator.eq: operator.ne}
 _OPPOSITE |= {other: one for one, other in _OPPOSITE.items()}
 COMPARISONS = frozenset(_MIRRORED)
+_NUMBER, _BOUNDS = operator.attrgetter("number"), operator.attrgetter("bounds")
 
 
 class Unsuited(Exception):
@@ -107,6 +108,10 @@ class Draw(Formula):
         self.ways, self.total, self.given = ways, total, given
 
 
+_OWN_KEYS = frozenset([int, Formula, Sum, UpTo, Draw])
+"""These equal only their like. To Python, yes is 1."""
+
+
 def is_one(number: int) -> bool:
     """Makes a test of a sum that can only be 0 or 1."""
     return number == 1
@@ -161,7 +166,7 @@ class Formulas:
         self, function: Function, parts: Sequence[Value], ends: Bounds | None = None, test: bool = False
     ) -> Value:
         """The function as it stands, with nothing simplified."""
-        key = function, *[part if type(part) is int else (id(part),) for part in parts]
+        key = function, *[part if type(part) in _OWN_KEYS else (id(part),) for part in parts]
         if (found := self._known.get(key)) is None:
             found = self._known[key] = self.new(Formula(function, parts, (0, 1) if test else ends, test))
         return found
@@ -226,24 +231,58 @@ class Formulas:
 
     def extreme(self, function: Function, values: Iterable[Value]) -> Value:
         """The `min` or `max` of wholes. Of tests, those are `and` and `or`."""
-        flat: dict[Value, Bounds] = {}
+        constants: list[int] = []
+        unsure: set[Value] = set()
         for value in values:
             for part in value.parts if type(value) is Formula and value.function is function else (value,):
-                flat[part] = bounds(part)
-        ends = function([low for low, _ in flat.values()]), function([high for _, high in flat.values()])
+                if isinstance(part, Formula):
+                    unsure.add(part)
+                else:
+                    constants.append(part)
+        if not unsure:
+            return function(constants)
+        parts = sorted(unsure, key=_NUMBER)
+        lows, highs = zip(*map(_BOUNDS, parts), strict=True)
+        sure, best, beats = (lows, highs, operator.gt) if function is max else (highs, lows, operator.lt)
         # What can never beat the surest of them is left out.
-        if function is max:
-            surest = max(flat, key=lambda it: flat[it][0])
-            parts = [it for it, (_, high) in flat.items() if it is surest or high > ends[0]]
+        surest, bar = parts[sure.index(function(sure))], function(sure)
+        if constants and beats(constant := function(constants), bar):
+            parts = [bar := constant, *compress(parts, map(beats, best, repeat(bar)))]
         else:
-            surest = min(flat, key=lambda it: flat[it][1])
-            parts = [it for it, (low, _) in flat.items() if it is surest or low < ends[1]]
-        if is_test(surest) and parts[1:]:
-            parts = [it for it in parts if type(it) is not bool]
+            parts = [it for it, own in zip(parts, best, strict=True) if it is surest or beats(own, bar)]
         if len(parts) == 1:
             return parts[0]
-        parts.sort(key=lambda it: it.number if isinstance(it, Formula) else -1)
-        return self.apply(function, parts, ends, is_test(surest))
+        ends = (bar, max(highs)) if function is max else (min(lows), bar)
+        return self.apply(function, parts, ends, surest.is_test)
+
+    def tabulated(self, number: Value, start: int, options: Sequence[Value]) -> Value:
+        """The option that `number` picks, counting from `start`; if they are wholes that differ only in a constant.
+
+        For `total + 1, total + 4, total + 9` that is `total + (0, 3, 8)[number] + 1`. Otherwise it gives None.
+        """
+        if all(type(it) is int for it in options):
+            return self._looked_up(number, start, options)
+        if not all(map(is_whole, options)):
+            return None
+        first, terms = options[0], _linear(options[0])[0]
+        if all(_linear(it)[0] == terms for it in options):
+            return self.add(self._sum(terms, 0), self._looked_up(number, start, [_linear(it)[1] for it in options]))
+        for function, end in ((max, 0), (min, 1)):
+            if all(it is first or self._is_held_to(function, first, it, end) for it in reversed(options)):
+                constants = [bounds(it)[end] for it in options]
+                return self.extreme(function, (first, self._looked_up(number, start, constants)))
+        return None
+
+    def _is_held_to(self, function: Function, plain: Value, held: Value, end: int) -> bool:
+        """Whether `held` is the `max` of `plain` and its own lower bound; or the `min`, and the upper."""
+        return bool(self.extreme(function, (plain, bounds(held)[end])) == held)
+
+    def _looked_up(self, number: Value, start: int, wholes: Sequence[int]) -> Value:
+        step = wholes[-1] - wholes[-2] if wholes[1:] else 0
+        if all(later - earlier == step for earlier, later in pairwise(wholes)):
+            return self.total(((number, step), (wholes[0] - start * step, 1)))
+        table = self.shared((wholes[0],) * start + tuple(wholes))
+        return self.apply(operator.getitem, (table, number), (min(wholes), max(wholes)))
 
     # Tests
 
@@ -354,7 +393,7 @@ def reachable(roots: Iterable[Value], stop: Callable[[Formula], bool] | None = N
             if isinstance(part, Formula) and part not in seen:
                 seen.add(part)
                 found.append(part)
-    return sorted(found, key=operator.attrgetter("number"))
+    return sorted(found, key=_NUMBER)
 
 
 def for_each_row(function: Function, columns: Sequence[Iterable[Value]]) -> list[Value]:

@@ -17,8 +17,12 @@ class Each(NamedTuple):
     body: list[Step]
     counter: Local
     last: Term
-    gathers: Variables | None
-    """The totals and lists that it adds to, if that is all that it does."""
+    leaves: bool
+    """Whether a turn may end it, or its routine."""
+    carried: Variables
+    """What a turn sets for later turns and steps."""
+    gathers: bool
+    """Whether those are totals and lists that it only adds to."""
 
 
 class LoopFacts(NamedTuple):
@@ -58,19 +62,22 @@ def _each(loop: s.Loop, needed: Variables) -> Each | None:
             changed = written(body)
             if items in changed or item in needed:
                 return None
-            return Each(
-                item, items, body, counter, last, changed & needed if _only_gathers(body, changed & needed) else None
-            )
+            carried = changed & needed
+            return Each(item, items, body, counter, last, _leaves(body, False), carried, _only_gathers(body, carried))
     return None
 
 
+def _leaves(body: list[Step], in_inner_loop: bool) -> bool:
+    return any(
+        (type(it) is s.Leave and (it.value is not None or not in_inner_loop))
+        or (type(it) is s.If and _leaves(it.then + it.otherwise, in_inner_loop))
+        or (type(it) is s.Loop and _leaves(it.body, True))
+        for it in body
+    )
+
+
 def _only_gathers(body: list[Step], carried: Variables) -> bool:
-    in_inner_loops = {
-        id(it) for step in s.every_step(body) if isinstance(step, s.Loop) for it in s.every_step(step.body)
-    }
     for step in s.every_step(body):
-        if isinstance(step, s.Leave) and (step.value or id(step) not in in_inner_loops):
-            return False
         terms = s.terms(step)
         if isinstance(step, s.Set | s.Call | s.Roll) and step.target in carried:
             if not isinstance(step, s.Set):

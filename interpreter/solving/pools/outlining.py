@@ -11,7 +11,7 @@ step wants to know of a hand is brought forward into it:
 """
 
 from collections.abc import Callable, Container, Sequence
-from math import comb
+from math import comb, prod
 from typing import NamedTuple
 
 from ...compiling import steps as s
@@ -24,8 +24,8 @@ from ...values.types import ListOf, Value
 from ..liveness import live, written
 from ..slicing import Slice
 
-FEW_HANDS = 100
-"""Up to this many, listing them is quicker."""
+FEW_HANDS = 200
+"""Up to this many, listing them is quicker. Each way to combine hands counts for a tenth of one."""
 _SUMMARIES = {o.COUNT, o.SIZE, o.IN, o.SUM, o.LARGEST_SET, o.LONGEST_RUN, o.MIN, o.MAX, o.ITEM}
 
 
@@ -55,16 +55,18 @@ def is_one_pool(sliced: Slice) -> bool:
 
 def has_few_hands(routine: s.Routine, arguments: Sequence[Value]) -> bool:
     """As far as can be seen without running it."""
-    given, hands = dict(zip(routine.parameters, arguments, strict=True)), 1
+    given, listed, combined = dict(zip(routine.parameters, arguments, strict=True)), 0, 1
     for step in s.every_step(routine.body):
         if isinstance(step, s.Roll) and step.faces:
             head = step.dice.head
             dice = head.value if isinstance(head, Const) else given.get(head) if isinstance(head, Local) else None
             if not isinstance(dice, Dice) or any(pool.explodes or not pool.faces for _, pool in dice.terms):
                 return False
-            for _, pool in dice.terms:
-                hands *= comb(min(pool.size, FEW_HANDS + 1) + len(pool.faces) - 1, len(pool.faces) - 1)
-    return 1 < hands <= FEW_HANDS
+            hands = prod(
+                comb(min(pool.size, FEW_HANDS + 1) + len(pool.faces) - 1, len(pool.faces) - 1) for _, pool in dice.terms
+            )
+            listed, combined = listed + hands, combined * hands
+    return combined > 1 and listed + combined // 10 <= FEW_HANDS
 
 
 def rolls(body: list[Step], rolling: Container[str]) -> int:

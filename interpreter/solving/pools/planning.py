@@ -58,17 +58,30 @@ def orders(formulas: Sequence[Formula]) -> Iterator[list[Unknown]]:
     first = sorted((it for it in {*early, *unknowns} if isinstance(it, Draw)), key=lambda it: it.number)
     sizes, others = [it for it in first if it in early], [it for it in first if it not in early]
     found: list[list[Unknown]] = []
+    are_apart = _are_apart(formulas, cuts)
     for sign in (1, -1) if _leans_upwards(formulas) else (-1, 1):
         abreast = sorted(cuts, key=lambda it: sign * it.hand.faces[it.cut])
         in_turn: list[Unknown] = sorted(
             [*first, *cuts],
             key=lambda it: (it.hand.unknowns[0].number, sign * it.cut) if isinstance(it, UpTo) else (it.number, 0),
         )
-        candidates: list[list[Unknown]] = [[*sizes, *abreast, *others], in_turn, [*first, *abreast]]
+        candidates: list[list[Unknown]] = [[*sizes, *abreast, *others], [*first, *abreast]]
+        candidates.insert(0 if are_apart else 1, in_turn)
         for order in candidates:
             if order not in found:
                 found.append(order)
                 yield order
+
+
+def _are_apart(formulas: Sequence[Formula], cuts: list[UpTo]) -> bool:
+    """Whether there are several hands, which meet in too few formulas to be meeting at each face."""
+    if len(hands := {it.hand for it in cuts}) < 2:
+        return False
+    owners: dict[Value, Hand | None] = {it: it.hand for it in cuts}
+    for formula in formulas:
+        if own := {owners[it] for it in formula.parts if isinstance(it, Formula) and it in owners}:
+            owners[formula] = None if len(own) > 1 else own.pop()
+    return 2 * list(owners.values()).count(None) < len(cuts) // len(hands)
 
 
 def _leans_upwards(formulas: Sequence[Formula]) -> bool:

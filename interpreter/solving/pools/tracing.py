@@ -11,8 +11,8 @@ with `level` 2, `bonus` is the formula `if 5 - U(5) > 1 then max(hand) + 2 else 
 is noted with its *guard*: the tests that lead to it.
 
 `for face in hand` takes a turn for each face, not for each die. If a turn only adds to totals and lists, what it adds
-is multiplied by the number of dice that show that face. Otherwise it is run for a first such die, if there is one; then
-for a second; and so on.
+is multiplied by the number of dice that show that face. Otherwise it is run for a first such die, then for a second, and
+so on; and each variable becomes a choice among its values after those turns.
 """
 
 import operator
@@ -23,7 +23,6 @@ from typing import NamedTuple, TypeAlias
 from ....common.problems import Span
 from ...compiling import steps as s
 from ...compiling.steps import Routine, Step, Term
-from ...core import operations as o
 from ...core.language import Const, Local
 from ...runtime import builtins as b
 from ...runtime.world import World
@@ -41,6 +40,7 @@ _DEEPEST_CALLS = 20
 
 Guard: TypeAlias = "tuple[Guard, Value, bool] | None"
 """The guard before, a test, and how that came out. Few guards are ever needed as a formula."""
+Values: TypeAlias = dict[Local, Value]
 
 
 class Rolled(NamedTuple):
@@ -54,7 +54,7 @@ class Path:
 
     __slots__ = ("guard", "values")
 
-    def __init__(self, values: dict[Local, Value], guard: Guard) -> None:
+    def __init__(self, values: Values, guard: Guard) -> None:
         self.values, self.guard = values, guard
 
     def given(self, test: Value, holds: bool) -> "Path":
@@ -99,6 +99,8 @@ class Tracer:
             return self.lists.spelled(self.call(routine, arguments))
         except _AlwaysFails:
             return None
+        finally:
+            del self.operator  # It refers back, which would leave every formula to the garbage collector.
 
     def test_of(self, guard: Guard, since: Guard = None) -> Value:
         tests = []
@@ -159,9 +161,7 @@ class Tracer:
         return value
 
     def _branch(self, step: s.If, path: Path) -> Path | None:
-        test = self.term(step.test, path.values)
-        if type(test) is not bool:
-            test = self.f.truth(self.lists.spelled(test))
+        test = self._test(step.test, path.values)
         if type(test) is bool:
             steps = step.then if test else step.otherwise
             return self.body(steps, path) if steps else path
@@ -180,7 +180,7 @@ class Tracer:
             guard = before, self.f.either(self.test_of(then.guard, before), self.test_of(otherwise.guard, before)), True
         return Path(self._merged(test, then.values, otherwise.values), guard)
 
-    def _merged(self, test: Value, then: dict[Local, Value], otherwise: dict[Local, Value]) -> dict[Local, Value]:
+    def _merged(self, test: Value, then: Values, otherwise: Values) -> Values:
         for variable, value in then.items():
             other = otherwise.get(variable, value)
             otherwise[variable] = value if other is value else self._choose(test, value, other)
@@ -224,8 +224,9 @@ class Tracer:
     def _run(self, facts: LoopFacts, run: Run, path: Path) -> Path | None:
         """The turns of a `for` for one run of its list."""
         assert facts.each
-        if facts.each.gathers is not None and run.times != 1 and self._gathered(facts, run, path):
-            return path
+        if run.times != 1 and not facts.each.leaves:
+            if self._gathered(facts, run, path) or self._counted(facts, run, path):
+                return path
         going: Path | None = path
         skipping: list[tuple[Value, Path]] = []
         for turn in range(bounds(run.times)[1]):
@@ -240,19 +241,50 @@ class Tracer:
             going = self._joined(before.guard, test, going, Path(before.values, (before.guard, test, False)))
         return going
 
+    def _plain_turn(self, facts: LoopFacts, values: Values, item: Value, guard: Guard) -> Values | None:
+        """The variables after a turn, if it neither rolls nor fails. Such a turn needs no guard of its own."""
+        assert facts.each
+        failures, rolls, guesses = len(self.failures), len(self.rolls), len(self.dealer.guesses)
+        end = self._turn(facts, facts.each.body, Path({**values, facts.each.item: item}, guard))
+        if end and len(self.failures) == failures and len(self.rolls) == rolls:
+            return end.values
+        del self.failures[failures:], self.rolls[rolls:], self.dealer.guesses[guesses:]
+        return None
+
+    def _counted(self, facts: LoopFacts, run: Run, path: Path) -> bool:
+        """Takes as many plain turns as there may be. Then each variable is picked by how many there are."""
+        states, most = [path.values], bounds(run.times)[1]
+        while len(states) <= most:
+            if (values := self._plain_turn(facts, states[-1], run.item, path.guard)) is None:
+                return False
+            states += [values] * (most + 1 - len(states) if values == states[-1] else 1)
+        assert facts.each
+        for variable in facts.each.carried & states[-1].keys():
+            path.values[variable] = self._picked(run.times, [it.get(variable, states[-1][variable]) for it in states])
+        return True
+
+    def _picked(self, number: Value, options: list[Value]) -> Value:
+        """The option at that position, from 0."""
+        found, least = options[-1], max(0, bounds(number)[0])
+        # The first turn is often unlike the rest.
+        for start in range(least, min(least + 2, len(options))):
+            if (table := self.f.tabulated(number, start, options[start:])) is not None:
+                found, options = table, options[: start + 1]
+                break
+        for position in reversed(range(least, len(options) - 1)):
+            found = self._choose(self.f.compare(operator.gt, number, position), found, options[position])
+        return found
+
     def _gathered(self, facts: LoopFacts, run: Run, path: Path) -> bool:
-        """Takes the run's turns at once, if one neither rolls nor fails, and what it adds can be multiplied."""
-        assert facts.each and facts.each.gathers is not None
-        f, values, gathers, failures = self.f, path.values, facts.each.gathers, len(self.failures)
-        if not all(is_whole(values[it]) or is_list(values[it]) for it in gathers):
+        """Takes the run's turns at once, if one is plain, and what it adds can be multiplied."""
+        assert facts.each
+        f, values, gathers = self.f, path.values, facts.each.carried
+        if not facts.each.gathers or not all(is_whole(values[it]) or is_list(values[it]) for it in gathers):
             return False
         start = {it: () if is_list(values[it]) else 0 for it in gathers}
-        rolls, guesses = len(self.rolls), len(self.dealer.guesses)
-        once = self.body(facts.each.body, Path({**values, **start, facts.each.item: run.item}, path.guard))
-        if once is None or len(self.failures) > failures or len(self.rolls) > rolls:
-            del self.failures[failures:], self.rolls[rolls:], self.dealer.guesses[guesses:]
+        if (once := self._plain_turn(facts, values | start, run.item, path.guard)) is None:
             return False
-        added = {it: once.values[it] for it in gathers}
+        added = {it: once[it] for it in gathers}
         if not all(is_whole(it) or (is_list(it) and len(runs_of(it)) <= 1) for it in added.values()):
             return False
         for variable, more in added.items():
@@ -265,23 +297,33 @@ class Tracer:
 
     # Terms
 
-    def term(self, term: Term, values: dict[Local, Value]) -> Value:
-        head = term.head
+    def term(self, term: Term, values: Values) -> Value:
+        head: Value = term.head
         if type(head) is Local:
             return values.get(head)
         if type(head) is Const:
             return head.value
-        assert isinstance(head, o.Operation)
         if head.function is b.choose:
             return self._choice(term, values)
+        parts = []
+        for part in term.parts:  # Most are leaves, which aren't worth a call.
+            leaf: Value = part.head
+            kind = type(leaf)
+            parts.append(
+                leaf.value if kind is Const else values.get(leaf) if kind is Local else self.term(part, values)
+            )
         try:
-            return self.operator.apply(head, [self.term(part, values) for part in term.parts])
+            return self.operator.apply(head, parts)
         except Failure as failure:
             self._may_fail(True, str(failure))
             raise _AlwaysFails from None
 
-    def _choice(self, term: Term, values: dict[Local, Value]) -> Value:
-        test, guard, sides = self.f.truth(self.lists.spelled(self.term(term.parts[0], values))), self._guard, []
+    def _test(self, term: Term, values: Values) -> Value:
+        test = self.term(term, values)
+        return test if type(test) is bool else self.f.truth(self.lists.spelled(test))
+
+    def _choice(self, term: Term, values: Values) -> Value:
+        test, guard, sides = self._test(term.parts[0], values), self._guard, []
         if type(test) is bool:
             return self.term(term.parts[1 if test else 2], values)
         for side, holds in zip(term.parts[1:], (True, False), strict=True):

@@ -1,9 +1,13 @@
-"""What holds for the options of every command: each one that is given has its effect, or is refused."""
+"""The options that commands share. Each option that is given has its effect, or is refused."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import click
+
+MINUS_SIGNS = {"ignore_unknown_options": True}
+"""So that `d6 -1` is dice. What only looks like an option is refused later."""
 
 _CLASHES = {
     ("--json", "--csv"): "Choose --json or --csv, not both.",
@@ -58,3 +62,42 @@ def _with_dice_filled(args: list[str], takes_cards: bool) -> list[str]:
         is_card = takes_cards and is_past_names and "=" not in following and not following.startswith("-")
         words.append("--dice=ask" if stands_alone and not is_card else word)
     return words
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option("--seed", type=click.IntRange(min=0), help="Repeat a run.")
+dice_option = click.option(
+    "--dice", metavar="[FACES]", help="Faces from real dice, as in 6,2,6. With none, you are asked for each roll."
+)
+answer_option = click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    help="Answer the next question, or with push=yes each that has that word. `else` takes its default.",
+)
+save_option = click.option("--save", is_flag=True, help="Write the outcome to the sheets.")
+why_option = click.option("--why", is_flag=True, help="Show the file and line behind each step.")
+game_option = click.option("--game", metavar="FOLDER", help="Where the game is kept, if not beside the first sheet.")
+alone_option = click.option(
+    "--alone", is_flag=True, help="Let time pass only for those named, and any linked with them."
+)
+alert_option = click.option("--stop-at-alert", is_flag=True, help="End a wait at an alert.")
+skip_option = click.option(
+    "--skip-alerts", type=click.IntRange(min=0), default=0, metavar="N", help="Go on past the first N alerts."
+)
+all_option = click.option("--all", "in_full", is_flag=True, help="Tell every firing of a timer, however routine.")
+_Command = Callable[..., None]
+
+
+def with_options(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+play_options = with_options(
+    save_option, seed_option, dice_option, answer_option, alert_option, skip_option, all_option, why_option, json_option
+)

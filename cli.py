@@ -659,15 +659,15 @@ def export(
 
 
 @main.command()
-@click.argument("book")
+@click.argument("book", required=False)
 @click.argument("folder", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), help="Listen on this port. Else 8020, or any if that is taken.")
 @click.option("--no-open", is_flag=True, help="Only print the address; don't open a browser.")
-def serve(book: str, folder: Path, port: int | None, no_open: bool) -> None:
-    """Run a game from your browser.
+def serve(book: str | None, folder: Path, port: int | None, no_open: bool) -> None:
+    """Write rules and run a game, in your browser.
 
-    FOLDER holds the party's sheets; without it, this folder does. The page's address has a secret in it, and
-    works only on this computer.
+    FOLDER holds the party's sheets and house rules; without it, this folder does. Without BOOK, the page plays by
+    the rules there, or offers a start. Its address has a secret in it, and works only on this computer.
 
     \b
     Example:

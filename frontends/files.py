@@ -1,9 +1,12 @@
-"""Writing a new file without harming an old one."""
+"""Writing a file whole or not at all, and never over another by oversight."""
 
 import os
 from pathlib import Path
 
 from ..interpreter import HouseruleError, refuse_device, replace_all
+
+HOUSE_RULES = "house.rules"
+"""What a campaign's folder calls its own rules."""
 
 
 def refuse_to_overwrite(path: Path, *, force: bool = False) -> None:
@@ -23,3 +26,11 @@ def write_new(path: Path, content: str | bytes, *, force: bool = False) -> None:
         replace_all({path: content.encode() if isinstance(content, str) else content})
     except OSError as error:
         raise HouseruleError(f"Can't write {path}: {error.strerror}.") from error
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    """Give a file that is there new content, unless it is marked as read-only."""
+    real = path.resolve()
+    if not real.stat().st_mode & 0o222 or not os.access(real, os.W_OK):
+        raise HouseruleError(f"Can't write {path}: it is read-only.")
+    write_new(real, content, force=True)

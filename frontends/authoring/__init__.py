@@ -1,1 +1,1 @@
-"""The `fmt` and `new` commands."""
+"""Starting and tidying rule files, for `new`, `fmt` and the page's editor."""

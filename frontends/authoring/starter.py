@@ -4,7 +4,6 @@ A campaign is a folder with such changes, and a copy of the sheets in a shipped 
 """
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
@@ -14,15 +13,16 @@ from ...common.problems import HouseruleError
 from ...common.shell import command_line
 from ...grammar import nodes as n
 from ...grammar.formatter import format_text
-from ...interpreter import MAIN_FILE, SHELF, examine, find_book, load, replace_all, way_to, whole_book
+from ...interpreter import MAIN_FILE, examine, find_book, load, whole_book
 from ...interpreter.analysis import Analysis
 from ...interpreter.values import Signature
 from ...interpreter.values import types as t
-from ..files import refuse_to_overwrite, write_new
+from ..files import HOUSE_RULES, refuse_to_overwrite, write_new
 from ..terminal.output import echo_lines
+from .changes import as_comment, passing_on
+from .new_books import own_book, title_line, used_name, write_campaign
 
 _TRIES = 5
-_HOUSE_RULES = "house.rules"
 
 
 def write_starter(file: Path, book: str | None, force: bool) -> None:
@@ -40,30 +40,15 @@ def _write_campaign(folder: Path, book: str, force: bool) -> None:
     """A sheet that is there already holds someone's character, so not even `force` replaces it."""
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise HouseruleError(f"{folder} is a file. Give a folder for a campaign, or a name that ends in .rules.")
-    rules = folder / _HOUSE_RULES
-    contents = {rules: _rule_file(rules, book, force).encode()}
-    contents |= {folder / name: it.read_bytes() for name, it in _samples(book) if not os.path.lexists(folder / name)}
-    try:
-        for path in contents:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        replace_all(contents)
-    except OSError as error:
-        raise HouseruleError(f"Can't write in {folder}: {error.strerror}.") from error
+    rules = folder / HOUSE_RULES
+    written = write_campaign(rules, _rule_file(rules, book, force), find_book(book))
     echo_lines(
         f"Wrote in {folder}:",
-        *(f"  {it.relative_to(folder).as_posix()}" for it in contents),
+        *(f"  {it.relative_to(folder).as_posix()}" for it in written),
         "Edit them, then try:",
         f"  {command_line('test', str(rules))}",
         f"  {command_line('serve', str(rules), str(folder))}",
     )
-
-
-def _samples(book: str) -> list[tuple[Path, Path]]:
-    """The sheets of the shipped books that this one is or uses: each one's name in a campaign, and its file."""
-    homes = {Path(it).resolve().parent for it in Analysis(load(whole_book(find_book(book)))).catalogue.files}
-    folders = sorted(it / "campaign" for it in homes if it.parent == SHELF)
-    found = [(file.relative_to(it), file) for it in folders for file in it.rglob("*.toml")]
-    return sorted(found, key=lambda it: (len(it[0].parts), it[0]))
 
 
 def _rule_file(file: Path, book: str | None, force: bool) -> str:
@@ -72,14 +57,8 @@ def _rule_file(file: Path, book: str | None, force: bool) -> str:
     if whole_book(file) != file and file.name != MAIN_FILE:
         cause = f"{file} would become part of the book in {file.parent.absolute()}, as that folder has a {MAIN_FILE}."
         raise HouseruleError(f"{cause} Put it in another folder.")
-    title = re.sub(r"[\W_]+", " ", file.absolute().parent.name if file.name == MAIN_FILE else file.stem).strip()
-    heading = f'rulebook "{title[:1].upper()}{title[1:]}"\n'
-    return format_text(_house_rules(file, heading, book) if book else _own_book(heading))
-
-
-def _own_book(heading: str) -> str:
-    parts = Path(__file__).with_name("starter.rules").read_text(encoding="utf-8")
-    return f"# A book to start from. The comment right above anything is its description.\n{heading}\n{parts}"
+    heading = title_line(file.absolute().parent.name if file.name == MAIN_FILE else file.stem)
+    return format_text(_house_rules(file, heading, book) if book else own_book(heading))
 
 
 def _house_rules(file: Path, heading: str, book: str) -> str:
@@ -87,8 +66,7 @@ def _house_rules(file: Path, heading: str, book: str) -> str:
     analysis = Analysis(load(path))
     if file.resolve() in (Path(it).resolve() for it in analysis.catalogue.files):
         raise HouseruleError(f"{file} is part of the book that it would change. Choose another name.")
-    way = way_to(path, file.parent)
-    used = path.name if path.parent == SHELF else '"' + re.sub(r'([{"\\])', r"\\\1", way) + '"'
+    used = used_name(path, file.parent)
     text = (
         f"# House rules for {analysis.catalogue.title}.\n{heading}use {used}\n\n"
         "# As they stand, the changes below leave the game as it is. Edit those you want and delete the rest.\n"
@@ -106,8 +84,7 @@ def _passes(file: Path, text: str) -> bool:
 
 def _sample(advice: str, description: str, lines: Iterable[str]) -> str:
     """A blank line keeps the advice from becoming the description."""
-    comment = [f"# {line}" for line in description.splitlines()]
-    return "\n".join(["", f"# {advice}", "", *comment, *lines, ""])
+    return "\n".join(["", f"# {advice}", "", *as_comment(description), *lines, ""])
 
 
 def _constants(analysis: Analysis) -> Iterator[str]:
@@ -129,9 +106,7 @@ def _rules(analysis: Analysis) -> Iterator[str]:
     advice = "To change a rule, do something before or after `original`, the book's own, or pass it other values."
     rules = [it for it in _most_used(analysis) if it.keyword == "rule"]
     for rule in sorted(rules, key=lambda it: len(str(it)) > 100):
-        call = f"original({', '.join(rule.parameters)})"
-        body = call if rule.returns is t.NOTHING else f"return {call}"
-        yield _sample(advice, rule.description, [f"replace rule {rule}", f"  {body}"])
+        yield _sample(advice, rule.description, passing_on(rule))
 
 
 def _rows(analysis: Analysis) -> Iterator[str]:

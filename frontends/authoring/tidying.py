@@ -10,7 +10,7 @@ from ...common.problems import HouseruleError, counted
 from ...common.text import decode_for_editing, read_bytes
 from ...grammar.formatter import CannotFormat, format_text
 from ...interpreter import find_book
-from ..files import write_new
+from ..files import rewrite
 from ..terminal.checking import show_problems
 from ..terminal.output import echo, echo_lines
 
@@ -56,9 +56,6 @@ def _tidy(file: Path, check: bool) -> str:
     if check:
         echo_lines(f"Would tidy {file}")
         return "to tidy"
-    real = file.resolve()
-    if not real.stat().st_mode & 0o222 or not os.access(real, os.W_OK):
-        raise HouseruleError(f"Can't write {file}: it is read-only.")
-    write_new(real, content, force=True)
+    rewrite(file, content)
     echo_lines(f"Tidied {file}")
     return "tidied"

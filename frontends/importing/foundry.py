@@ -149,7 +149,7 @@ def _result(result: dict[str, Any], pack: FoundryPack, source: InputFile) -> Cel
     return cell_of([part, ": ", *body] if has_more else [part])
 
 
-class _Html(HTMLParser):
+class HtmlText(HTMLParser):
     """The text of some HTML, with a space where a block or a line ended."""
 
     def __init__(self) -> None:
@@ -173,7 +173,7 @@ def _cell(text: str, pack: FoundryPack, source: InputFile, *, is_html: bool = Tr
     if len(text) > MOST_LETTERS:
         raise source.error(None, f"The text {quoted(text[:60])} is over the limit of {MOST_LETTERS:,} letters.")
     if is_html and re.search("[<&]", text):
-        parser = _Html()
+        parser = HtmlText()
         parser.feed(text.replace("<![", "&lt;!["))
         parser.close()
         text = "".join(parser.pieces)

@@ -1,7 +1,7 @@
 """From files to one `.rules` text."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from .writer import RulesWriter
 MOST_BYTES = 10_000_000
 MOST_ROWS = 50_000
 STANDARD_INPUT = Path("-")
+PASTED = Path("pasted")
+"""What stands for the file's name in messages, and titles a table that has no title."""
 
 _FORMATS = {
     **dict.fromkeys([".md", ".markdown"], "markdown"),
@@ -56,7 +58,7 @@ def import_tables(
     """Reads every file before it writes any table, so that links between the files are found."""
     files = []
     for path in dict.fromkeys(file for given in paths for file in _files(given)):
-        source = InputFile(Path("pasted") if path == STANDARD_INPUT else path, numbers)
+        source = InputFile(PASTED if path == STANDARD_INPUT else path, numbers)
         kind, text = form or _format_by_name(source), ""
         if kind != "xlsx":
             text = _text(read_input(MOST_BYTES + 1) if path == STANDARD_INPUT else _bytes(source), encoding, source)
@@ -72,15 +74,39 @@ def import_tables(
         rows += sum(len(table.rows) for table in found)
         if rows > MOST_ROWS:
             raise source.error(None, f"That makes more than {MOST_ROWS:,} rows. Import fewer at a time.")
-    notes = [note for source, *_ in files for note in source.notes]
-    doubts = [*dict.fromkeys(doubt for source, *_ in files for doubt in source.doubts)]
     if not tables:
+        told = [it for source, *_ in files for it in source.doubts] or [
+            it for source, *_ in files for it in source.notes
+        ]
         last = "Nothing to import. `houserule import --help` lists the formats."
-        raise HouseruleError("\n".join([*(doubts or notes), last]))
-    writer = RulesWriter(tables, roll_dice=roll_dice)
+        raise HouseruleError("\n".join([*dict.fromkeys(told), last]))
+    return _written(RulesWriter(tables, roll_dice=roll_dice), [source for source, *_ in files])
+
+
+@collector_paused()
+def import_pasted(text: str, html: str, numbers: Numbers | None, taken: Iterable[str]) -> ImportResult | None:
+    """From a clipboard, which may hold a table in both forms. None for what has neither cells nor keys, as prose."""
+    source, text = InputFile(PASTED, numbers), _plain_lines(text)
+    if re.search(r"<table\b", html, re.I):
+        from .html_tables import read_html
+
+        tables = read_html(html, source)
+    elif _JSON_OR_YAML.match(text):
+        documents = read_documents(text, source)
+        tables = _read_json(text, documents, FoundryPack(documents), source)
+    else:
+        tables = _read(text, None, source)
+        if _format_of(text) == "text" and not any(it.dice or it.weighted for it in tables):
+            return None
+    return _written(RulesWriter(tables, taken=taken), [source]) if tables else None
+
+
+def _written(writer: RulesWriter, sources: list[InputFile]) -> ImportResult:
     text = writer.text()
-    sizes = [(name, len(table.rows)) for name, table in zip(writer.names, tables, strict=True)]
-    return ImportResult(text, sizes, list(dict.fromkeys(notes + writer.notes)), doubts)
+    sizes = [(name, len(table.rows)) for name, table in zip(writer.names, writer.tables, strict=True)]
+    notes = [*(note for source in sources for note in source.notes), *writer.notes]
+    doubts = (doubt for source in sources for doubt in source.doubts)
+    return ImportResult(text, sizes, [*dict.fromkeys(notes)], [*dict.fromkeys(doubts)])
 
 
 def _files(path: Path) -> list[Path]:
@@ -126,6 +152,10 @@ def _text(data: bytes, encoding: str | None, source: InputFile) -> str:
     except (LookupError, UnicodeError) as error:
         examples = "Try utf-8, windows-1252, windows-1251, mac-roman or shift-jis."
         raise HouseruleError(f"{quoted(encoding or '')} is not the name of a text encoding. {examples}") from error
+    return _plain_lines(text)
+
+
+def _plain_lines(text: str) -> str:
     return re.sub("\r\n?", "\n", _COLOUR_CODE.sub("", text.removeprefix("\ufeff")))
 
 

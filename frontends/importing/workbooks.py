@@ -9,7 +9,6 @@ import zipfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import islice, product
 from xml.etree import ElementTree
 
 import attrs
@@ -18,15 +17,13 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from .audit import audited
 from .delimited import read_sheet, sheet_cell
 from .imported import MOST_CELLS, CellText, GridLine, ImportedTable, InputFile, one_line, plain, quoted
+from .merged_cells import Position, grid_lines
 from .number_formats import shown_date, shown_number
-from .written_keys import is_number
 
 MOST_UNPACKED_BYTES = 100_000_000
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-
-Position = tuple[int, int]  # row and column, from 0
 
 
 @attrs.define
@@ -77,21 +74,7 @@ def _lines(sheet: _Sheet) -> list[GridLine]:
     for at, value in sheet.values.items():
         cell = sheet_cell(sheet.shown.get(at) or _unformatted(value))
         cells[at] = cell, _unrounded(value, plain(cell))
-    height, width = (max(each) + 1 for each in zip((0, 0), *cells, strict=True))
-    keyed = {row for (row, _), (_, text) in cells.items() if is_number(text)}
-    for (top, left), (bottom, right) in sheet.merged:
-        cell, text = cells.get((top, left), ((), ""))
-        # A result fills all that it covers. A title stays one cell, and a key or a weight counts once.
-        columns = range(left, min(right + 1, width) if top in keyed and left else left + 1)
-        for at in islice(product(range(top, min(bottom + 1, height)), columns), 1, None):
-            cells[at] = cell, "" if is_number(text) else text
-    lines: dict[int, GridLine] = {}
-    for row, column in sorted(cells):
-        line = lines.get(row) or lines.setdefault(row, GridLine(row + 1, []))
-        blanks = column - len(line.cells)
-        line.cells += [*[()] * blanks, cells[row, column][0]]
-        line.texts += [*[""] * blanks, cells[row, column][1]]
-    return [*lines.values()]
+    return grid_lines(cells, sheet.merged)
 
 
 def _unformatted(value: object) -> str:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 
 from ...grammar.rows import column_name
 from ...grammar.tokens import RESERVED
@@ -20,13 +21,14 @@ _MOST_SPELLED_OUT = 4
 
 
 class RulesWriter:
-    """`roll_dice` makes a roll of dice that the source only prints, as in "2d6 goblins"."""
+    """`roll_dice` makes a roll of dice that the source only prints, as in "2d6 goblins". No table is
+    given a name that is `taken`."""
 
-    def __init__(self, tables: list[ImportedTable], *, roll_dice: bool = False) -> None:
+    def __init__(self, tables: list[ImportedTable], *, roll_dice: bool = False, taken: Iterable[str] = ()) -> None:
         self.tables = tables
         self.roll_dice = roll_dice
         self.notes: list[str] = []
-        self.taken = Counter(_BUILT_IN)
+        self.taken = Counter({*_BUILT_IN, *taken})
         titles = [_name(without_dice(table.title), "table") for table in tables]
         uses = Counter(titles)
         self.names = [

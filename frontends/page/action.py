@@ -7,6 +7,7 @@ from ...interpreter import new_seed
 
 _TEXT = instance_of(str)
 _TEXTS = deep_iterable(_TEXT, instance_of(list))
+_TEXT_BY_NAME = deep_mapping(_TEXT, _TEXT, instance_of(dict))
 _VALUE = instance_of((str, list))
 
 
@@ -16,6 +17,9 @@ class Action:
 
     An empty one of `answers` or `faces` leaves it to the book or to chance. When they run out the GM is asked for
     more, if `asking` or `real_dice`. `decisions` are the GM's alone, such as whether to go on after an alert.
+
+    From the editor, `name` is a rule file and `drafts` has the unsaved text of each. `start` and `stop` are the ends
+    of the selection, in JavaScript's units. `text` and `html` are what was pasted, or `text` a name to look for.
     """
 
     do: str = attrs.field(default="", validator=_TEXT)
@@ -25,7 +29,7 @@ class Action:
     )
     wait: str = attrs.field(default="", validator=_TEXT)
     end: list[str] = attrs.field(factory=list, validator=_TEXTS)
-    seen: dict[str, str] = attrs.field(factory=dict, validator=deep_mapping(_TEXT, _TEXT, instance_of(dict)))
+    seen: dict[str, str] = attrs.field(factory=dict, validator=_TEXT_BY_NAME)
     entry: str = attrs.field(default="", validator=_TEXT)
     of: str = attrs.field(default="", validator=_TEXT)
     also: str = attrs.field(default="", validator=_TEXT)
@@ -40,3 +44,8 @@ class Action:
     decisions: list[str] = attrs.field(factory=list, validator=_TEXTS)
     asking: bool = True
     real_dice: bool = False
+    drafts: dict[str, str] = attrs.field(factory=dict, validator=_TEXT_BY_NAME)
+    start: int = attrs.field(default=0, validator=instance_of(int))
+    stop: int = attrs.field(default=0, validator=instance_of(int))
+    text: str = attrs.field(default="", validator=_TEXT)
+    html: str = attrs.field(default="", validator=_TEXT)

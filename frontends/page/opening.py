@@ -6,6 +6,7 @@ import tempfile
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,15 +18,29 @@ from .server import listen, serve
 _SECONDS_TO_OPEN = 60
 
 
-def open_table(book: str, folder: Path, port: int | None, *, in_browser: bool) -> None:
+def open_table(book: str | None, folder: Path, port: int | None, *, in_browser: bool) -> None:
     game = Game(book, folder)
     with listen(port) as listener:
         secret = kept_secret()
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}/"
         echo_lines(f"The table is at {address} (Ctrl+C stops it).")
+        game.on_refresh = _teller(game)
         if sys.stdout.isatty() and in_browser:
             threading.Thread(target=open_in_browser, args=[address], daemon=True).start()
         serve(game, listener, secret)
+
+
+def _teller(game: Game) -> Callable[[], None]:
+    """Says which rules are in force, and again whenever that changes."""
+    told = ""
+
+    def tell() -> None:
+        nonlocal told
+        if told != (told := game.in_force):
+            with suppress(OSError):  # The terminal may have gone.
+                echo_lines(f"{told}.")
+
+    return tell
 
 
 def open_in_browser(address: str) -> None:

@@ -27,6 +27,8 @@ from .game import Game
 
 USUAL_PORT = 8020
 MOST_BYTES = 1_000_000
+MOST_BYTES_WITH_TEXT = 10_000_000
+"""For any request that may carry unsaved rule files."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -39,7 +41,7 @@ _NO_SECRET = "Open the whole address that `houserule serve` printed, with the se
 
 
 class _Abandoned(Exception):
-    """No one is waiting for these odds any more."""
+    """No one is waiting for these odds or examples any more."""
 
 
 def _guarded(app: ASGIApp, secret: str) -> ASGIApp:
@@ -80,20 +82,22 @@ def _error(message: str, status: int) -> Response:
     return _json(views.refusal(HouseruleError(message)), status)
 
 
-def _endpoint(answer: Callable[[Request, bytes], Awaitable[views.Reply]]) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(
+    answer: Callable[[Request, bytes], Awaitable[views.Reply]], most_bytes: int
+) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         if request.headers.get("content-type") != "application/json":  # Which another site's form can't send.
             return _error("The request must be JSON.", 415)
         body = b""
         try:
             async for chunk in request.stream():
-                if len(body := body + chunk) > MOST_BYTES:
-                    return _error(f"This is over the limit of {MOST_BYTES:,} bytes for a request.", 413)
+                if len(body := body + chunk) > most_bytes:
+                    return _error(f"This is over the limit of {most_bytes:,} bytes for a request.", 413)
             reply = await answer(request, body)
         except (requests.NotARequest, ClientDisconnect):
             return _error("This request is not one that the page makes. Reload the page.", 400)
         except _Abandoned:
-            return _error("The odds were abandoned.", 422)
+            return _error("The work was abandoned.", 422)
         return _json(reply, 422 if "error" in reply else 200)
 
     return endpoint
@@ -131,10 +135,11 @@ def application(game: Game, secret: str, stopping: Callable[[], bool]) -> Starle
         finally:
             watching.cancel()
 
-    answers = {name: partial(slow if name == requests.SLOW else quick, name) for name in requests.NAMES}
+    answers = {name: partial(slow if name in requests.SLOW else quick, name) for name in requests.NAMES}
+    limits = dict.fromkeys(answers, MOST_BYTES_WITH_TEXT) | dict.fromkeys(["state", "sheet", "act"], MOST_BYTES)
     static = Path(__file__).with_name("static")
     routes = [
-        *(Route(f"/{name}", _endpoint(answer), methods=["POST"]) for name, answer in answers.items()),
+        *(Route(f"/{name}", _endpoint(answer, limits[name]), methods=["POST"]) for name, answer in answers.items()),
         _static("/", static / "index.html"),
         *(_static(f"/{file.name}", file) for file in static.iterdir() if file.suffix in _CONTENT_TYPES),
     ]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 import attrs
 
 from ...common.problems import HouseruleError, counted
-from ...interpreter import Due, RunError, redo, undo
+from ...interpreter import MAIN_FILE, SHELF, Due, RunError, redo, shipped_books, undo
 from ...interpreter.odds import StudyError
 from ...interpreter.values import Catalogue, Signature
 from ..table_layout import laid_out, remarks
@@ -18,16 +19,19 @@ from .action import Action
 from .actions import play
 from .cards import Card
 from .charts import chart_for
-from .game import Game
+from .game import Edition, Game
 from .mistakes import FieldError
 from .party import Party, digest
 from .replies import ReplyNeeded
+from .rule_files import place_of
 from .story_log import lines_of
 
 Reply = Mapping[str, object]
 Piece = tuple[str, str, str | None]
 _SECONDS_IN = {"minute": 60, "hour": 3600, "day": 86400}
 _EXACT_BELOW = 120
+CONSTANT = "let "
+"""Begins the address of a constant."""
 _KINDS = ("rule", "table", "condition")
 _TEMPLATES = templates_in(Path(__file__).with_name("templates"))
 
@@ -41,7 +45,12 @@ def _roughly(due: Due) -> str:
 
 
 _TEMPLATES.filters.update(
-    lines=lines_of, editor=forms.editor, usual_answer=usual_answer, roughly=_roughly, search_words=forms.search_words
+    percent=percent,
+    lines=lines_of,
+    editor=forms.editor,
+    usual_answer=usual_answer,
+    roughly=_roughly,
+    search_words=forms.search_words,
 )
 
 
@@ -75,21 +84,39 @@ def state(game: Game, action: Action) -> Reply:
     game.refresh()
     piece, edition = _Pieces(action.seen), game.edition
     names, undone = game.party().names if edition else {}, game.story_log.redoable()
+    first = game.first_problem and place_of(game.first_problem, game.folder)
     found = {
-        "problems": [piece("problems", game.problems, "problems", problems=game.problems)],
+        "problems": [piece("problems", game.problems, "problems", problems=game.problems, first=first)],
         "redo": [piece("redo", undone.id, "redo", entry=undone)] if undone else [],
         "story": [
             piece(it.entry.id, (it.undoable, list(map(names.get, it.entry.sheets))), "told", told=it, names=names)
             for it in game.story_log.latest()
         ],
     }
-    if not edition:
-        return found | {"cards": [piece("unread", files, "unread", files=files)] if (files := game.files()) else []}
-    catalogue = edition.book.catalogue
-    steps, version = forms.time_steps(catalogue), (edition.version, game.folder)
+    catalogue, files = edition and edition.book.catalogue, list(game.rule_files.values())
+    version = edition and edition.version, game.folder, game.in_force
+    steps = forms.time_steps(catalogue) if catalogue else []
     found["masthead"] = [piece("masthead", version, "masthead", book=catalogue, steps=steps, game=game)]
-    found["index"] = [piece("index", edition.version, "index", chapters=_chapters(catalogue))]
+    found["files"] = [piece("files", files, "files", files=files)]
+    found["welcome"] = (
+        [piece("welcome", files, "welcome", books=_shelf(), files=files, folder=game.folder)]
+        if game.has_no_book
+        else []
+    )
+    if not edition:
+        unread = [piece("unread", sheets, "unread", files=sheets)] if (sheets := game.files()) else []
+        return found | {"index": [], "upcoming": [], "fight": [], "game": [], "stat-blocks": [], "cards": unread}
+    constants = edition.book.catalogue.constants.values()
+    chapters = _chapters(edition.book.catalogue)
+    found["index"] = [piece("index", edition.version, "index", chapters=chapters, constants=constants)]
     return found | _party_pieces(game.party(), piece)
+
+
+@cache
+def _shelf() -> dict[str, str]:
+    """The title of each shipped book, which is too dear to load for this."""
+    texts = {it: (SHELF / it / MAIN_FILE).read_text(encoding="utf-8") for it in shipped_books()}
+    return {it: title[1] if (title := re.search('^rulebook "(.*)"', text, re.M)) else it for it, text in texts.items()}
 
 
 def _party_pieces(party: Party, piece: _Pieces) -> dict[str, list[Piece]]:
@@ -122,11 +149,31 @@ def _chapters(catalogue: Catalogue) -> list[tuple[str, list[Signature]]]:
     return [it for it in chapters.items() if it[1]]
 
 
+def _as_drafted(game: Game, action: Action) -> tuple[Edition, Party]:
+    """The book with any unsaved text in it. The party is as the saved book reads it, if there is one."""
+    if not action.drafts:
+        return game.playable(), game.party()
+    from .writing.drafts import drafted
+
+    edition = drafted(game, action.drafts)
+    return edition, game.party() if game.edition else Party(edition.layout, game.versions(game.files()), None)
+
+
+def _constant(game: Game, catalogue: Catalogue, name: str) -> Reply:
+    if not (slot := catalogue.constants.get(name)):
+        raise HouseruleError(f"The book has no constant `{name}`.")
+    mention = re.compile(rf"(?<![\w.]){re.escape(name)}\b", re.I)
+    users = sorted((it for it in catalogue.callables.values() if mention.search(it.text)), key=lambda it: it.inner)
+    return {"html": render("constant", constant=slot, users=users, source=place_of(slot.span, game.folder))}
+
+
 def rule(game: Game, action: Action) -> Reply:
-    edition = game.playable()
+    edition, party = _as_drafted(game, action)
     book = edition.book
+    if action.name.startswith(CONSTANT):
+        return _constant(game, book.catalogue, action.name.removeprefix(CONSTANT))
     signature = book.signature(action.name)
-    form = forms.form_for(signature, book.catalogue, game.party(), action.values)
+    form = forms.form_for(signature, book.catalogue, party, action.values)
     table, chances = signature.table, book.row_chances(signature.name)
     html = render(
         "rule",
@@ -136,6 +183,8 @@ def rule(game: Game, action: Action) -> Reply:
         remarks=table and list(remarks(signature, table, chances)),
         subjects=forms.subjects(signature, edition.layout),
         has_house_rules=edition.has_house_rules,
+        source=place_of(signature.span, game.folder),
+        unsaved=bool(action.drafts),
     )
     return {"html": html}
 
@@ -163,5 +212,6 @@ def act(game: Game, action: Action) -> Reply:
 
 
 def odds(game: Game, action: Action, progress: Callable[[str, float], None]) -> Reply:
-    chart = chart_for(game.playable(), action, bool(game.party().game.version), progress)
+    edition, party = _as_drafted(game, action)
+    chart = chart_for(edition, action, bool(party.game.version), progress)
     return {"html": render("chart", chart=chart, rough=action.rough)}

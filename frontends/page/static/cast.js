@@ -57,6 +57,11 @@ export function cast() {
   else if (first && !first.value && !$("#cards .card")) setValue(first, STAND_IN);
 }
 
+/** So that a rule that is being written has odds before anyone is picked. */
+export function castAnyone() {
+  for (const place of places()) if (place.required && !place.value) setValue(place, STAND_IN);
+}
+
 /** The new actor takes the place of the one `before`. They never displace anyone else whom the GM has picked. */
 export function followTurn(before) {
   if (!whoseTurn() || whoseTurn() === before) return;

@@ -9,9 +9,9 @@ export function parsed(html) {
   return template.content;
 }
 
-/** For each book and folder, as one address may serve another game tomorrow. */
+/** For each folder, as one address may serve another game tomorrow. Not for each book, whose title may be edited. */
 export const memory = {
-  key: (name) => `${name} ${$("h1")?.title} ${$("h1")?.textContent}`,
+  key: (name) => `${name} ${$("h1")?.title}`,
   get: (name) => JSON.parse(localStorage.getItem(memory.key(name)) ?? "[]"),
   set: (name, list) => localStorage.setItem(memory.key(name), JSON.stringify(list)),
 };

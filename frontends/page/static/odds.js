@@ -1,6 +1,7 @@
 // The odds beside a rule's form.
 
 import { $, $$, element } from "./common.js";
+import { draftsInView } from "./drafts.js";
 import { changedValues, showUnits } from "./forms.js";
 import { send } from "./transport.js";
 
@@ -36,6 +37,7 @@ export async function findOdds() {
     causes: causes.checked,
     sweep: sweeps.flat(),
     compare: compare?.checked ?? false,
+    drafts: draftsInView(),
   };
   const files = Object.values(action.values).flat();
   const versions = $$(".card").filter((it) => it.closest("#game") || files.includes(it.dataset.file)).map((it) => it.dataset.version);

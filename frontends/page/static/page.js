@@ -3,12 +3,14 @@
 import { $, $$, notify, view } from "./common.js";
 import { act, isSecondClick, reply } from "./acting.js";
 import { cast, choose, followTurn, picked, whoseTurn } from "./cast.js";
+import { editorActions, saveAll } from "./editor.js";
 import { changedValues, forgive, showUnits, valueOf } from "./forms.js";
 import { findOdds, rangeOf } from "./odds.js";
 import { onChange, poll, seenOf, sync } from "./pieces.js";
 import { open, refreshParty, rememberUnits } from "./rules.js";
 import { search, showRecent } from "./search.js";
 import { filterSheet, openSheet, refreshSheet, saveSheet } from "./sheet.js";
+import { tutorialActions } from "./tutorial.js";
 
 const ODDS_AFTER = 250;
 const FEWEST_TO_SEARCH = 8;
@@ -55,6 +57,8 @@ const fileOf = (element) => element.closest("[data-file]")?.dataset.file ?? "";
 const actFrom = (button, action) => act({ name: fileOf(button), seen: seenOf(button), ...action });
 
 const actions = {
+  ...editorActions,
+  ...tutorialActions,
   view: (button) => view(button.value),
   close: (button) => button.closest("dialog").close(),
   dismiss: (_, { target }) => target.closest("details") || notify(""),
@@ -77,7 +81,11 @@ const actions = {
     await act({ do: box.checked ? "back" : "away", name: fileOf(box) });
     box.checked = box.defaultChecked; // If it was saved, this card has been drawn afresh.
   },
-  run(form, { submitter }) {
+  async run(form, { submitter }) {
+    if ("unsaved" in form.dataset) {
+      const { name } = form.dataset;
+      if (!(await saveAll()) || (form = $("#call"))?.dataset.name !== name) return;
+    }
     const values = changedValues(form);
     const named = $$("#cards .card").filter((it) => Object.values(values).flat().includes(it.dataset.file));
     const seen = Object.assign({}, ...[...named, $("[data-turn]"), $("#game .card")].map(seenOf));
@@ -146,7 +154,8 @@ document.addEventListener("invalid", ({ target }) => target.closest("details")?.
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  const isTyping = target.matches("input:not([type=checkbox])");
+  const isTyping = target.matches("input:not([type=checkbox]), textarea");
+  if (target.id === "text" && !(event.ctrlKey || event.metaKey)) return;
   if (key === "Enter" && event.repeat) return event.preventDefault(); // Held down, it would open a rule and run it.
   if (key === "Enter" && target.matches("[data-filter]")) {
     const input = $("#sheet .group:not([hidden]) .row:not([hidden]) :is(input, select)");

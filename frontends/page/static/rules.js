@@ -1,7 +1,8 @@
 // A rule's form, which keeps what was typed into it.
 
 import { $, $$, memory, parsed, view } from "./common.js";
-import { cast, followTurn, whoseTurn } from "./cast.js";
+import { cast, castAnyone, followTurn, whoseTurn } from "./cast.js";
+import { draftsInView } from "./drafts.js";
 import { changedValues, fill, setValue, valueOf } from "./forms.js";
 import { findOdds, forgetOdds } from "./odds.js";
 import { search, showRecent, wanted } from "./search.js";
@@ -33,15 +34,20 @@ function remember() {
 /** Shows the rule in the address, with what was last typed into it. A `fresh` one is for whoever is chosen. */
 export async function open(fresh = true) {
   const [name, turn] = [wanted(), ++opening];
-  const reply = name ? await send("rule", { name }) : { html: "" };
+  const reply = name ? await send("rule", { name, drafts: draftsInView() }) : { html: "" };
   if (turn !== opening) return;
   remember();
   const before = typedBefore.get(name) ?? { values: {}, asking: {} };
+  const chart = !fresh && $("#call")?.dataset.name === name && $("#chart");
+  const focused = !fresh && document.activeElement.closest("#rule [name]")?.name;
   $("#rule").innerHTML = reply.html ?? `<div class="error">${reply.error}</div><a href="#">All rules</a>`;
   if (fresh) $("#search").value = "";
   search();
   forgetOdds();
+  if (fresh && name) view("rules");
   if (!$("#call")) return;
+  if (chart) $("#chart").replaceWith(chart); // The last odds stay in sight until the next are found.
+  if (focused) $(`#rule [name="${CSS.escape(focused)}"]`)?.focus();
   restoreUnits($("#call"));
   fill($("#call"), before.values);
   followTurn(before.turn);
@@ -50,12 +56,12 @@ export async function open(fresh = true) {
   const more = $("#call .more");
   if (more) more.open = Object.keys(changedValues(more)).length > 0;
   if (fresh) {
-    view("rules");
     showRecent(name);
     $("#rules").scrollTop = 0;
     cast();
     ($("#call :invalid:not(fieldset)") ?? $("#call .primary")).focus();
   }
+  if (!$("#editor").hidden) castAnyone();
   if ($("#call [data-kind=condition]")) await refreshParty(before.values);
   findOdds();
 }
@@ -66,7 +72,7 @@ export async function refreshParty(earlier = {}) {
   const places = "[data-kind^=character], [data-kind=condition]";
   if (!form || !$(places, form)) return;
   const turn = ++refreshing; // Replies may come out of order.
-  const reply = await send("rule", { name: form.dataset.name, values: changedValues(form) });
+  const reply = await send("rule", { name: form.dataset.name, values: changedValues(form), drafts: draftsInView() });
   if (turn !== refreshing || !form.isConnected || reply.error) return;
   for (const fresh of $$(places, parsed(reply.html))) {
     const control = $(`[name="${CSS.escape(fresh.name)}"]`, form);

@@ -14,6 +14,7 @@ class Names:
         self.constants, self.functions = constants or [], functions or {}
         self.globals: dict[str, object] = {f"k{number}": it for number, it in enumerate(self.constants)}
         self.globals["__builtins__"] = {}
+        self._numbered = list(self.functions)
         self._known: dict[int, str] = {}
         self._lock = Lock()
 
@@ -27,7 +28,14 @@ class Names:
 
     def function(self, name: str) -> str:
         with self._lock:
-            return self.functions.setdefault(name, f"f{len(self.functions)}")
+            if name not in self.functions:
+                self.functions[name] = f"f{len(self._numbered)}"
+                self._numbered.append(name)
+            return self.functions[name]
+
+    def function_called(self, own: str) -> str:
+        """The inverse of `function`."""
+        return self._numbered[int(own[1:])]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Names, (self.constants, self.functions)

@@ -1,5 +1,7 @@
 """The names of the functions that a book compiles to."""
 
+from ..values import types as t
+
 COMPLETE = "complete a character"
 """Gives each field of a new character that wasn't given its default."""
 COMPLETE_GAME = "complete the game"
@@ -82,3 +84,9 @@ def end_if_orphaned(condition: str) -> str:
 
 def full_deck(function: str) -> str:
     return f"{function} cards"
+
+
+def expression(text: str, wanted: t.Type | None, variables: list[t.Slot]) -> str:
+    """One from outside the book. A choice and a table's row may be called the same, so each type's kind is named."""
+    types = [(type(t.innermost(it)).__name__, str(it)) for it in (wanted or t.ANYTHING, *(it.type for it in variables))]
+    return f"expression {text!r} of {[it.name for it in variables]} with {types}"

@@ -41,6 +41,9 @@ class _Group(click.Group):
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Modules and books are a great many objects that live to the end, so searching them for cycles is wasted.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         from .common.problems import HouseruleError
         from .frontends.terminal.output import echo, echo_lines, hanging
         from .interpreter import quoting_sheets
@@ -73,8 +76,5 @@ def main() -> None:
     Example:
       houserule run coriolis fall height=8m
     """
-    # A book is a great many objects that live to the end. Searching them for cycles took a tenth of a short command.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it would be in a code page with no `→`.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -5,8 +5,8 @@ import re
 import shlex
 import sys
 
-_PLAIN_ON_WINDOWS = re.compile(r"--[a-z-]+|[\w./\\][\w./\\:=+-]*")
-_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["“”„$`%]|\\\Z')
+_PLAIN_ON_WINDOWS = r"--[a-z-]+|[\w./\\][\w./\\:=+-]*"
+_SPECIAL_IN_DOUBLE_QUOTES = r'["“”„$`%]|\\\Z'
 
 
 def command_line(*words: str) -> str:
@@ -18,9 +18,9 @@ def quoted(word: str) -> str:
     """On Windows, nearly every word has a form that cmd.exe and PowerShell read alike: `"3 turns"`."""
     if sys.platform != "win32" or "MSYSTEM" in os.environ:  # Git Bash sets that.
         return shlex.quote(word)
-    if _PLAIN_ON_WINDOWS.fullmatch(word):
+    if re.fullmatch(_PLAIN_ON_WINDOWS, word):
         return word
-    if not _SPECIAL_IN_DOUBLE_QUOTES.search(word):
+    if not re.search(_SPECIAL_IN_DOUBLE_QUOTES, word):
         return f'"{word}"'
     return _for_cmd(word) if "PROMPT" in os.environ else _for_powershell(word)  # cmd.exe sets that.
 

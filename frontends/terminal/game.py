@@ -1,20 +1,27 @@
 """The game and its fight on the terminal."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from ...interpreter import Book, Run, Sheet, is_sheet_name
+from ...interpreter import is_sheet_name
 from . import prompts
 from .output import echo_json, echo_lines
 from .playing import PlayCommand, named
-from .sheets import section, show_fields
+
+if TYPE_CHECKING:
+    from ...interpreter import Book, Run, Sheet
 
 _MOST_FIELDS = 5
 
 
 def show_game(run: Run, command: PlayCommand) -> None:
+    from .sheets import section, show_fields
+
     has_changed = bool(run.saved or run.notes or run.dice)
     if command.as_json:
         return echo_json(run.to_json() | {"away": run.away} | (command.saving_json(run) if has_changed else {}))

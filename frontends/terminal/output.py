@@ -1,6 +1,5 @@
 """Writing to the terminal. All text goes through here, so that no book, sheet or file name can drive one."""
 
-import json
 import re
 from typing import Any
 
@@ -27,4 +26,6 @@ def hanging(message: str) -> str:
 
 def echo_json(value: object) -> None:
     """All but plain ASCII is escaped."""
+    import json
+
     click.echo(json.dumps(value))

@@ -1,13 +1,18 @@
 """A sheet and its log on the terminal."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ...interpreter import Due, Entry, FieldView, Run, Sheet
 from ..layout import aligned
 from .output import echo_json, echo_lines
 from .playing import PlayCommand, named
+
+if TYPE_CHECKING:
+    from ...interpreter import Due, Entry, FieldView, Run, Sheet
 
 _COLUMNS = 3
 _WIDEST_CELL = 32

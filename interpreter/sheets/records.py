@@ -3,7 +3,6 @@
 import json
 import os
 import zlib
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -85,6 +84,8 @@ class Record(NamedTuple):
 
 
 def fingerprint(content: bytes | None) -> str:
+    from hashlib import blake2b
+
     return "" if content is None else blake2b(content, digest_size=12).hexdigest()
 
 

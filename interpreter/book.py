@@ -38,6 +38,7 @@ from .values.types import Value
 
 if TYPE_CHECKING:
     from .checking.book import Checked
+    from .checking.outside import CheckedExpression
     from .playing.view import Sheet
     from .solving.answering import Answering
     from .solving.examples import Tested
@@ -52,6 +53,13 @@ class Expression(NamedTuple):
     function: str
     type: t.Type
     value: Value
+
+    @classmethod
+    def of(cls, checked: CheckedExpression) -> Expression:
+        if checked.errors:
+            messages = (f"{it.message}\n{excerpt(it.span, it.source)}".strip() for it in checked.errors)
+            raise HouseruleError("\n".join(messages))
+        return cls(checked.function, checked.type, checked.value)
 
 
 class Book:
@@ -68,13 +76,12 @@ class Book:
         checked: Callable[[], Checked],
         field_readers: Mapping[str, Expression] | None = None,
     ) -> None:
-        """A book from the cache unpacks what the checker knows only if `checked` is called. Playing seldom needs to."""
         self.catalogue, self.program, self._checked = catalogue, program, checked
         self.field_readers = field_readers or {}
         """For a field, `who.field` as a function of `who`. It spares the commonest questions the checker."""
         self.folder: Path | None = None
         self.reader = ValueReader(catalogue, self._value, Unshared(catalogue))
-        self._expressions: dict[object, Expression] = {}
+        self._expressions: dict[str, Expression] = {}
         self._lock = RLock()
 
     @classmethod
@@ -93,6 +100,10 @@ class Book:
     @property
     def checked(self) -> Checked:
         return self._checked()
+
+    def whole(self) -> Book:
+        """The book whose catalogue and program come from `checked`: this one, unless it is from the cache."""
+        return self
 
     def signature(self, name: str) -> Signature:
         callables = self.catalogue.callables
@@ -261,7 +272,7 @@ class Book:
         def compile(text: str, wanted: t.Type | None) -> tuple[str, t.Type]:
             return self.compile(text, wanted, slots)[:2]
 
-        return pose(plan, name, of, given, causes, compile, lambda: self.checked.functions())
+        return pose(plan, name, of, given, causes, compile, self.program.source)
 
     def key_odds(self, name: str, arguments: Given | None = None) -> dict[tuple[Value, ...], Fraction]:
         """The chance of each of a table's keys. `table.lookup.row(keys)` is the row that takes them."""
@@ -298,7 +309,7 @@ class Book:
         from .solving.examples import run_example
 
         used = [Book.read(volume.path) for volume in self.checked.volumes[:-1] if not is_shipped(volume.path)]
-        examples = [(book, example) for book in (*used, self) for example in book.checked.examples]
+        examples = [(book, example) for book in (*used, self.whole()) for example in book.checked.examples]
         return [run_example(book.catalogue, book.program, example) for book, example in examples]
 
     # Values and expressions from outside
@@ -318,21 +329,30 @@ class Book:
 
     def compile(self, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> Expression:
         """As a function of the variables."""
-        who, _, field = text.partition(".")
-        if wanted is None and (reader := self.field_readers.get(field)):
-            places = [at for at, slot in enumerate(variables) if slot.name == who]
-            if len(places) == 1 and variables[places[0]].type is t.CHARACTER:
-                return reader._replace(function=self.program.taking_one(reader.function, places[0], len(variables)))
-        key = text, str(wanted), *((slot.name, str(slot.type)) for slot in variables)
+        name = names.expression(text, wanted, variables)
         with self._lock:
-            if key not in self._expressions:
-                function, type, value, problems = self.checked.expression(text, wanted, variables)
-                if problems:
-                    raise HouseruleError(
-                        "\n".join(f"{it.message}\n{excerpt(it.span, it.source)}".strip() for it in problems)
-                    )
-                self._expressions[key] = Expression(function, type, value)
-            return self._expressions[key]
+            if name not in self._expressions:
+                self._expressions[name] = self._reading(name, text, wanted, variables) or self._new_expression(
+                    text, wanted, variables
+                )
+            return self._expressions[name]
+
+    def _reading(self, name: str, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> Expression | None:
+        """If the text only reads a field, as `victim.hp` does."""
+        who, _, field = text.partition(".")
+        places = [at for at, slot in enumerate(variables) if slot.name == who]
+        reader = self.field_readers.get(field)
+        if wanted or not reader or len(places) != 1 or variables[places[0]].type is not t.CHARACTER:
+            return None
+        from .core import language as c
+
+        parameters = [c.local() for _ in variables]
+        value = c.Call(reader.type, reader.function, [parameters[places[0]]])
+        self.program.define(name, c.Function(parameters, [c.Leave(value)]))
+        return reader._replace(function=name)
+
+    def _new_expression(self, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> Expression:
+        return Expression.of(self.checked.expression(text, wanted, variables))
 
     def compile_field_readers(self) -> None:
         who, readers = t.Slot("someone", t.CHARACTER, self.catalogue.time.span), {}

@@ -9,119 +9,160 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from threading import Lock
+from functools import cache
+from threading import RLock
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from ..common.cache import read_cache, write_cache
 from ..common.memory import collector_paused
 from ..common.problems import HouseruleError
 from ..common.text import decode, split_lines
-from .book import Book
+from .book import Book, Expression
 from .compiling.program import Program
+from .core import names
 from .shelf import SHELF, Lookup, book_files
+from .values import types as t
 from .values.types import Value
 
 if TYPE_CHECKING:
-    from .checking.book import Checked
+    from .checking.model import Model
     from .compiling.steps import Routine
 
 _T = TypeVar("_T")
 
 
 def cached(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T]:
-    """A book, and something that goes with it. The file has three parts, whose pickles share their objects: what the
-    book was made from and what it takes to play it; each routine packed apart, for odds to unpack those that they need;
-    and what the checker knows. The last two are read only if they are wanted."""
-    with suppress(Exception):  # Whatever is wrong with the cache, the book is made afresh.
-        reader = _Reader(read_cache(kind, key))
-        lookups, inputs = reader.load_part()
-        if inputs == (key, _program_files(), _book_files(lookups)) and all(it.still_holds() for it in lookups):
-            catalogue, names, compiled, readers, extra = reader.unpickler.load()
-            rest = _Rest(reader)
-            program = Program(lambda: rest.checked().functions(), names, compiled, rest.routine)
-            return Book(catalogue, program, rest.checked, readers), extra
+    """A book, and something that goes with it."""
+    if found := _read(kind, key, make):
+        return found
     book, extra = make()
     with suppress(Exception), collector_paused():
-        files = _book_files(lookups := [it for volume in book.checked.volumes for it in volume.lookups])
-        # A file may have been saved, added or removed since the book was read.
-        now = {name: split_lines(decode(content, name)) for name, _, content in files}
-        if now == {name: book.catalogue.files[name] for it in lookups for name in it.files}:
-            book.compile_field_readers()
-            for name in (program := book.program).source():
-                program.compile(name)
-            dump = (writer := pickle.Pickler(data := io.BytesIO())).dump
-            dump((lookups, (key, _program_files(), files)))
-            dump((book.catalogue, program.names, program.compiled, book.field_readers, extra))
-            first = data.tell()
-            shared = {id(it): number for number, it in writer.memo.copy().values()}
-            called = (name for name in program.source() if not name.startswith("example "))
-            dump({name: _packed(program.routine(name), shared) for name in called})
-            second = data.tell()
-            dump(book.checked)
-            write_cache(kind, key, (whole := data.getvalue())[:first], whole[first:second], whole[second:])
-    return book, extra
+        _write(kind, key, book, extra)
+    return _read(kind, key, make) or (book, extra)
 
 
-def _packed(routine: Routine, shared: dict[int, int]) -> bytes:
-    writer = _Packer(data := io.BytesIO())
-    writer.shared = shared
-    writer.dump(routine)
-    return zlib.compress(data.getvalue(), 1)
+def _write(kind: str, key: str, book: Book, extra: object) -> None:
+    """The file has three parts. The last two are read only if they are wanted, and refer to the objects of the first.
+
+    1. What the book was made from, and what it takes to play it.
+    2. Each routine packed apart, for odds to unpack those that they need.
+    3. As much of the checker's model as it takes to check an expression.
+    """
+    files = _book_files(lookups := [it for volume in book.checked.volumes for it in volume.lookups])
+    now = {name: split_lines(decode(content, name)) for name, _, content in files}
+    if now != {name: book.catalogue.files[name] for it in lookups for name in it.files}:
+        return  # A file has been saved, added or removed since the book was read.
+    book.compile_field_readers()
+    program = book.program
+    functions = [name for name in program.source() if not name.startswith("example ")]
+    for name in functions:
+        program.compile(name)
+    writer = pickle.Pickler(first := io.BytesIO())
+    writer.dump((lookups, (key, _program_files(), files)))
+    writer.dump((os.urandom(8).hex(), book.catalogue, program.names, program.compiled, book.field_readers, extra))
+    shared = {id(it): number for number, it in writer.memo.copy().values()}
+    routines = {name: zlib.compress(_packed(program.routine(name), shared), 1) for name in functions}
+    write_cache(kind, key, first.getvalue(), pickle.dumps(routines), _packed(book.checked.model, shared, _ModelPacker))
 
 
-class _Reader:
-    """One unpickler for all the parts of a file."""
+def _read(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T] | None:
+    with suppress(Exception), collector_paused():  # Whatever is wrong with the cache, the book is made afresh.
+        parts = read_cache(kind, key)
+        reader = pickle.Unpickler(io.BytesIO(next(parts)))
+        lookups, inputs = reader.load()
+        if inputs == (key, _program_files(), _book_files(lookups)) and all(it.still_holds() for it in lookups):
+            stamp, catalogue, names, compiled, readers, extra = reader.load()
+            rest, whole = _Rest(stamp, reader, parts), cache(lambda: make()[0])
+            program = Program(lambda: rest.model().functions, names, compiled, rest.routine)
+            book = _CachedBook(catalogue, program, lambda: whole().checked, readers)
+            book.rest = rest
+            return book, extra
+    return None
 
-    def __init__(self, parts: Iterator[bytes]) -> None:
-        self._parts, self._part = parts, io.BytesIO()
-        self.unpickler = pickle.Unpickler(self._part)
 
-    def load_part(self) -> Value:
-        """The first pickle of the next part."""
-        self._part.seek(0)
-        try:
-            self._part.write(next(self._parts))
-        except (OSError, StopIteration) as error:
-            raise HouseruleError(f"Can't read the cached copy of this book: {error}. Try again.") from None
-        self._part.seek(0)
-        return self.unpickler.load()
+class _CachedBook(Book):
+    """The cache has neither the tree nor the examples. For those, the book is read again."""
+
+    rest: _Rest
+
+    def whole(self) -> Book:
+        return Book.of(self.checked)
+
+    def _new_expression(self, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> Expression:
+        name = names.expression(text, wanted, variables)
+        if found := self.rest.expression(name):
+            return found
+        from .checking.outside import check_expression
+
+        found = Expression.of(check_expression(self.rest.model(), text, wanted, variables))
+        self.rest.keep_expression(found, self.program.routine(name))
+        return found
 
 
 class _Rest:
-    """The part of a file that playing doesn't need."""
+    """What playing doesn't need: the last two parts of a book's file, and a file for each expression that was checked.
 
-    def __init__(self, reader: _Reader) -> None:
-        self._reader, self._lock = reader, Lock()
-        self._shared: dict[int, object] = {}
-        self._packed: dict[str, bytes] = {}
-        self._checked: Checked | None = None
+    `stamp` is new each time that a book is written, so an expression is only ever read with the book that it was for.
+    """
 
-    def _open(self) -> None:
-        if not self._shared:
-            self._shared, self._packed = dict(self._reader.unpickler.memo.copy()), self._reader.load_part()
+    def __init__(self, stamp: str, first: pickle.Unpickler, parts: Iterator[bytes]) -> None:
+        self._stamp, self._parts, self._lock = stamp, parts, RLock()
+        self._shared = cache(lambda: cast(dict[int, object], first.memo.copy()))
+        self._packed: dict[str, bytes] | None = None
+        self._model: Model | None = None
+        self._expressions: dict[str, Routine] = {}
+
+    def _next_part(self) -> Value:
+        try:
+            return _unpacked(next(self._parts), self._shared())
+        except (OSError, StopIteration) as error:
+            raise HouseruleError(f"Can't read the cached copy of this book: {error}. Try again.") from None
+
+    def _routines(self) -> dict[str, bytes]:
+        with self._lock:
+            if self._packed is None:
+                self._packed = self._next_part()
+            return self._packed
 
     def routine(self, name: str) -> Routine | None:
-        with self._lock, collector_paused():
-            self._open()
-            if name not in self._packed:
-                return None
-            reader = _Unpacker(io.BytesIO(zlib.decompress(self._packed[name])))
-            reader.shared = self._shared
-            return cast("Routine", reader.load())
+        if name in self._expressions or not (packed := self._routines().get(name)):
+            return self._expressions.get(name)
+        return cast("Routine", _unpacked(zlib.decompress(packed), self._shared()))
 
-    def checked(self) -> Checked:
-        with self._lock, collector_paused():
-            self._open()
-            self._checked = self._checked or self._reader.load_part()
-            return cast("Checked", self._checked)
+    def model(self) -> Model:
+        with self._lock:
+            self._routines()
+            if self._model is None:
+                self._model = self._next_part()
+            return self._model
+
+    def expression(self, name: str) -> Expression | None:
+        with suppress(Exception):
+            parts = read_cache("expression", key := f"{self._stamp} {name}")
+            if next(parts) == ascii(key).encode():
+                found, self._expressions[name] = _unpacked(next(parts), self._shared())
+                return cast(Expression, found)
+        return None
+
+    def keep_expression(self, expression: Expression, routine: Routine) -> None:
+        with suppress(Exception):
+            key, shared = f"{self._stamp} {expression.function}", {id(it): at for at, it in self._shared().items()}
+            write_cache("expression", key, ascii(key).encode(), _packed((expression, routine), shared))
 
 
 class _Packer(pickle.Pickler):
     shared: dict[int, int]
-    """By id, the number of each object that is in the file already. It is referred to, not copied."""
+    """By id, the number of each object of the first part. It is referred to, not copied."""
 
     def persistent_id(self, obj: object) -> int | None:
         return self.shared.get(id(obj))
+
+
+class _ModelPacker(_Packer):
+    def reducer_override(self, obj: object) -> Value:
+        from .checking.outside import trimmed
+
+        return trimmed(obj)
 
 
 class _Unpacker(pickle.Unpickler):
@@ -129,6 +170,20 @@ class _Unpacker(pickle.Unpickler):
 
     def persistent_load(self, pid: int) -> object:
         return self.shared[pid]
+
+
+def _packed(value: object, shared: dict[int, int], packer: type[_Packer] = _Packer) -> bytes:
+    writer = packer(data := io.BytesIO())
+    writer.shared = shared
+    writer.dump(value)
+    return data.getvalue()
+
+
+@collector_paused()
+def _unpacked(data: bytes, shared: dict[int, object]) -> Value:
+    reader = _Unpacker(io.BytesIO(data))
+    reader.shared = shared
+    return reader.load()
 
 
 def _program_files() -> tuple[str, list[tuple[str, int]]]:

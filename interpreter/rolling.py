@@ -40,9 +40,11 @@ def bookless() -> Book:
     return _empty_book()
 
 
-@lru_cache(maxsize=_MOST_EXPRESSIONS)
-def _planned(text: str) -> Plan:
-    return _plan(book := bookless(), book.compile(text, None, []))
+@lru_cache(maxsize=1)
+def cached_bookless() -> Book:
+    from .caching import cached
+
+    return cached("book", "", lambda: (Book.read(None), None))[0]
 
 
 def _plan(book: Book, expression: Expression) -> Plan:
@@ -53,7 +55,7 @@ def _plan(book: Book, expression: Expression) -> Plan:
 
 @lru_cache(maxsize=_MOST_EXPRESSIONS)
 def _compiled(text: str) -> tuple[Plan, Callable[..., Value]]:
-    plan = _planned(text)
+    plan = _plan(book := bookless(), book.compile(text, None, []))
     return plan, plan.program.function(plan.calls[0].function)
 
 
@@ -90,14 +92,19 @@ def dice_odds(
     exact: bool = False,
     fractions: bool = False,
     progress: Progress | None = None,
+    cached: bool = False,
 ) -> Odds:
-    """The odds of an expression such as `4d6kh3`; or of `(n)d6`, with `values` for its free names."""
+    """The odds of an expression such as `4d6kh3`; or of `(n)d6`, with `values` for its free names.
+
+    `cached` is for a short-lived process: each expression is checked once, and kept in the user's cache folder.
+    """
     from .solving.finding import find_odds
     from .solving.questions import Question
 
+    book, slots = cached_bookless() if cached else bookless(), []
     if not values and of in (None, (), []) and given is None:
-        return find_odds(_planned(text), Question(), trials, seed, exact, fractions, progress)
-    book, slots = bookless(), []
+        plan = _plan(book, book.compile(text, None, []))
+        return find_odds(plan, Question(), trials, seed, exact, fractions, progress)
     plan = Plan(book.catalogue, book.program)
     for name, value in (values or {}).items():
         with about(name):

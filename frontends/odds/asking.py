@@ -126,7 +126,7 @@ def _find(words: tuple[str, ...], sides: int, options: dict[str, Any]) -> Study:
             raise click.UsageError('Give two rolls or more, and quote any with spaces: "2d6 + 1" d12.')
         kept = {name: value for name, value in options.items() if name not in _ONLY_FOR_BOOKS}
         with progress_bar() as progress:
-            return study_dice(*(words if sides == 2 else [" ".join(words)]), progress=progress, **kept)
+            return study_dice(*(words if sides == 2 else [" ".join(words)]), progress=progress, cached=True, **kept)
     books = [(word, load_cached(word)) for word in words[:sides]]
     while sides > 1 and _is_another_book(words[sides:], [book for _, book in books]):
         books.append((words[sides], load_cached(words[sides])))

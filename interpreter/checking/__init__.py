@@ -8,6 +8,7 @@
 | tables/       | a table's keys, rows and cells, from entries.py                               |
 | effects.py    | what may roll, change things or wait, once every body is checked              |
 | lints.py      | warnings that need the whole book                                             |
+| outside.py    | an expression from outside the book, such as an argument                      |
 | report.py     | collects the problems                                                         |
 
 book.py runs them. A part with a mistake becomes INVALID, which fits everywhere, so one mistake gives one message.

@@ -2,23 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from ...common.memory import collector_paused
-from ...common.problems import Mistake, Problem, Span, listed
+from ...common.problems import Span
 from ...grammar import nodes as n
-from ...grammar.parser import parse_expression
 from ..core import language as c
-from ..runtime.world import MISSING
 from ..values import types as t
 from ..values.catalogue import Catalogue
-from .bodies import expressions as e
 from .bodies.assignments import refuse_plain_sets
-from .bodies.scope import Scope
 from .declarations import constants, passes
 from .declarations.examples import Example, check_example
 from .lints import lint
 from .model import Model
+from .outside import CheckedExpression, check_expression
 from .report import Meaning, Report
 from .sources import built_in, read_volumes
 from .tables import entries
@@ -76,27 +72,8 @@ class Checked:
             any(slot is model.own_game_fields["everyone"] for _, slot in model.report.references),
         )
 
-    def expression(
-        self, text: str, wanted: t.Type | None, variables: list[t.Slot]
-    ) -> tuple[str, t.Type, Any, list[Problem]]:
-        """Checks an expression from outside the book.
-
-        Gives a function of the variables for it, its type, its value if that is fixed or else MISSING, and its errors.
-        """
-        model, report = self.model, self.model.report
-        scope = Scope(model, f"expression {len(model.effects.summaries)}")
-        scope.advice = f"It could be {listed(it.name for it in variables)}." if variables else "Check its spelling."
-        value: c.Expr = c.INVALID
-        with report.apart("", text):
-            try:
-                node = parse_expression(text)
-                parameters = scope.parameters(variables)
-                value = e.check_as(scope, node, wanted, "it") if wanted else e.check_value(scope, node)
-                scope.define(parameters, [c.Leave(value)])
-            except Mistake as mistake:
-                report.add([mistake.problem])
-            problems = [problem for problem in report.problems() if problem.severity == "error"]
-        return scope.function, value.type, value.value if isinstance(value, c.Const) else MISSING, problems
+    def expression(self, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> CheckedExpression:
+        return check_expression(self.model, text, wanted, variables)
 
 
 def as_written(node: n.Declaration, files: dict[str, list[str]]) -> str:

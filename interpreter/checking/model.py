@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...common import limits
 from ...common.problems import Span
@@ -23,7 +23,9 @@ from .declarations.symbols import Declared, Symbols, rows_of
 from .declarations.targets import Targets
 from .effects import Effects
 from .report import Report
-from .sources import BookFiles
+
+if TYPE_CHECKING:
+    from .sources import BookFiles
 
 _T = TypeVar("_T")
 _D = TypeVar("_D", bound=n.Declaration)

@@ -1,4 +1,4 @@
-"""A book's functions, each lowered and compiled when it is first needed."""
+"""A book's functions, each lowered and compiled when it is first called."""
 
 from __future__ import annotations
 
@@ -30,6 +30,16 @@ class Compiled(NamedTuple):
     sites: bytes
 
 
+class _Unknown(dict[str, object]):
+    """Stands in for `__builtins__`, where Python looks for any name that a function's globals don't have yet."""
+
+    def __init__(self, find: Callable[[str], object]) -> None:
+        self._find = find
+
+    def __missing__(self, name: str) -> object:
+        return self._find(name)
+
+
 class Program:
     """`source` gives the core functions. With everything `compiled`, as from the cache, playing never asks for them.
 
@@ -47,7 +57,9 @@ class Program:
         self.source, self.names, self.compiled = source, names or Names(), compiled or {}
         self._lock = RLock()
         self._routines: dict[str, Routine] = {}
+        self._defined: dict[str, Function] = {}
         self._ready: dict[str, Callable[..., Value]] = {}
+        self._scope: dict[str, object] = {"__builtins__": _Unknown(self._find)}
 
     def routine(self, name: str) -> Routine:
         with self._lock:
@@ -58,55 +70,48 @@ class Program:
     def _lower(self, name: str) -> Routine:
         from .lowering import lower
 
-        return lower(self.source()[name])
+        return lower(self._defined.get(name) or self.source()[name])
 
-    def taking_one(self, function: str, position: int, count: int) -> str:
-        """Names a function of so many arguments, which gives what this one makes of just one of them."""
-        from ..core.language import local
-        from .steps import Call, Leave, Routine, variable
-
-        name, parameters, result = (
-            f"{function}, of {position} in {count}",
-            tuple(local() for _ in range(count)),
-            local(),
-        )
-        body = Call(result, function, (variable(parameters[position]),)), Leave(variable(result))
-        with self._lock:
-            self._routines.setdefault(name, Routine(parameters, list(body)))
-        return name
+    def define(self, name: str, function: Function) -> None:
+        """Adds one that needs no checking, unless it is there already."""
+        self._defined.setdefault(name, function)
 
     def function(self, name: str) -> Callable[..., Value]:
-        """The function that plays one path, with all that it calls made ready."""
+        """The function that plays one path."""
         if name not in self._ready:
             with self._lock:
-                made: dict[str, Compiled] = {}
-                for current in (waiting := [name]):
-                    if current not in self._ready and current not in made:
-                        made[current] = self.compile(current)
-                        waiting += made[current].callees
-                scope = self.names.globals
-                for compiled in made.values():
-                    exec(marshal.loads(compiled.code), scope)
-                self._ready |= {it: cast(Callable[..., Value], scope[self.names.function(it)]) for it in made}
+                exec(marshal.loads(self.compile(name).code), self._scope)
+                self._ready[name] = cast(Callable[..., Value], self._scope[self.names.function(name)])
         return self._ready[name]
+
+    def _find(self, own: str) -> object:
+        """The constant or the function that generated code calls `k0` or `f0`."""
+        if own in self.names.globals:
+            return self._scope.setdefault(own, self.names.globals[own])
+        return self.function(self.names.function_called(own))
 
     def compile(self, name: str) -> Compiled:
         if (own := self.names.function(name)) not in self.compiled:
             from .python import Writer
-            from .steps import Call, every_step
 
             routine, writer = self.routine(name), Writer(self.names)
             writer.function(name, routine)
-            callees = list({step.function for step in every_step(routine.body) if isinstance(step, Call)})
             sites = marshal.dumps([site and tuple(site) for site in writer.sites])
-            self.compiled[own] = Compiled(marshal.dumps(writer.compiled()), callees, routine.label, sites)
+            self.compiled[own] = Compiled(marshal.dumps(writer.compiled()), self._callees(name), routine.label, sites)
         return self.compiled[own]
+
+    def _callees(self, name: str) -> list[str]:
+        if compiled := self.compiled.get(self.names.function(name)):
+            return compiled.callees
+        from .steps import Call, every_step
+
+        return list({step.function for step in every_step(self.routine(name).body) if type(step) is Call})
 
     def called_from(self, functions: Iterable[str], not_into: Container[str] = ()) -> set[str]:
         """All that the functions call, however indirectly. What those in `not_into` call is left out."""
         waiting, found = list(functions), set[str]()
         for function in waiting:
-            new = set(self.compile(function).callees) - found
+            new = set(self._callees(function)) - found
             found |= new
             waiting += [it for it in new if it not in not_into]
         return found

@@ -1,15 +1,19 @@
 """Gathers a book's declarations by name, each with the versions that house rules have made of it."""
 
-from typing import Any, Generic, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import attrs
 
 from ....grammar import nodes as n
 from ....grammar.openers import OPENERS
-from ....grammar.rows import Rows, read_rows
 from ....grammar.tokens import RESERVED
 from ..report import Report, place
-from ..sources import BookFiles
+
+if TYPE_CHECKING:
+    from ....grammar.rows import Rows
+    from ..sources import BookFiles
 
 _D = TypeVar("_D", bound=n.Declaration)
 _TAKEN = [word for word, opener in OPENERS["statement"].items() if opener.taken]
@@ -210,5 +214,7 @@ def rows_of(version: Declared[n.Callable]) -> list[Rows]:
     table = version.node
     if not isinstance(table, n.Table):
         return []
+    from ....grammar.rows import read_rows
+
     amendments = [node for node, _ in version.amendments if isinstance(node, n.Table)]
     return [read_rows(part, table) for part in (table, *amendments)]

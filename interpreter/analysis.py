@@ -48,7 +48,7 @@ class Analysis:
     """`volumes` has the files of each book, in `use` order, so the last is the one that was asked for."""
 
     def __init__(self, book: Book) -> None:
-        checked = book.checked
+        checked = (book := book.whole()).checked
         self.book, self.catalogue, self._model = book, book.catalogue, checked.model
         self.problems, self.volumes, self.references = checked.problems, checked.volumes, checked.references
         self.built_in_fields = self._model.own_fields

@@ -272,7 +272,7 @@ class Book:
         def compile(text: str, wanted: t.Type | None) -> tuple[str, t.Type]:
             return self.compile(text, wanted, slots)[:2]
 
-        return pose(plan, name, of, given, causes, compile, self.program.source)
+        return pose(plan, name, of, given, causes, compile)
 
     def key_odds(self, name: str, arguments: Given | None = None) -> dict[tuple[Value, ...], Fraction]:
         """The chance of each of a table's keys. `table.lookup.row(keys)` is the row that takes them."""

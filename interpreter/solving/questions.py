@@ -53,7 +53,6 @@ def pose(
     given: str | None,
     causes: bool,
     compile: Compile,
-    book_functions: Callable[[], dict[str, c.Function]],
 ) -> Question:
     """Makes the question's answer the result of the plan, which calls `name`."""
     texts = (of,) if isinstance(of, str) else tuple(of or ())
@@ -74,7 +73,7 @@ def pose(
     if given is not None or functions[1:]:
         test = None if given is None else compile(given, t.YES_NO)[0]
         whole = f"question {functions} given {test} of {len(inputs)}"
-        book_functions().setdefault(whole, _answer(functions, test, len(inputs)))
+        plan.program.define(whole, _answer(functions, test, len(inputs)))
         plan.result = plan.call(whole, *inputs)
     elif functions:
         plan.result = plan.call(functions[0], *inputs)

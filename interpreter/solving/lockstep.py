@@ -18,6 +18,7 @@ Weights are whole numbers of ways. Unless fractions are wanted, they become floa
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
@@ -59,8 +60,10 @@ if TYPE_CHECKING:
     from .paths import Solver
 
 _MOST_ROWS = 300_000
-_MOST_BATCHES = 40
+_MOST_BATCHES = 8
 _DEEPEST_CALLS = 30
+_WORTH_COMPILING = 6
+"""The calls after which a routine that does the same for every row is compiled after all."""
 _MOST_CREDIT = 20_000
 _MUCH_WORK = 2_000_000
 """After so much, rows that are too unlikely to matter are left."""
@@ -90,7 +93,9 @@ class Lockstep:
         self.credit = 500
         """The steps that may still be taken. It earns as many as would take the time that it has saved."""
         self.cells: dict[Cell, None] = {}
-        """Those that have been written."""
+        """Those in which batches may differ. What is written before any rows have parted is the same for all."""
+        self._have_parted = False
+        self._times_called = Counter[str]()
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
         self._known: dict[object, dict[object, Ways]] = {}
 
@@ -172,6 +177,7 @@ class Lockstep:
         for batch in batches:
             holds = self._test(step.test, batch)
             if type(holds) is Column:
+                self._have_parted = True
                 batch.keep(line.before)
                 then.append(batch.where(holds))
                 otherwise.append(batch.where(list(map(not_, holds))))
@@ -204,15 +210,16 @@ class Lockstep:
             batch.values[_RESULT] = parts.pop()
         ways = [(parts, batch)]
         if Column in map(type, parts):
-            keys = keys_of(parts)
+            self._have_parted, keys = True, keys_of(parts)
             if len(rows := {key: row for row, key in enumerate(keys)}) > _MOST_BATCHES:
                 raise _Unsuited
             ways = [(at_row(parts, row), batch.where([it == key for it in keys])) for key, row in rows.items()]
         for own, part in ways:
             if sets_cell:
                 cell = own[0] + own[1] if operation.function is w.set_field else (own[0], own[1])
-                self.cells[cell] = None
-                part.write(cell, part.values.pop(_RESULT))
+                if type(value := part.values.pop(_RESULT)) is Column or self._have_parted:
+                    self.cells[cell] = None
+                part.write(cell, value)
             else:
                 part.values[step.target] = self._function(operation, part)(*own)
         return [part for _, part in ways]
@@ -231,6 +238,11 @@ class Lockstep:
         if name in call.names or call.depth > _DEEPEST_CALLS:
             raise _Unsuited
         arguments = [self._value(it, batch) for it in step.arguments]
+        if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
+            self._times_called[name] += 1
+            if self._times_called[name] > _WORTH_COMPILING:
+                batch.values[target] = self.stages.first(name)(self.solver, batch.world, call.depth + 1, *arguments)
+                return [batch]
         batch.values.pop(target, None)
         batch.set_aside(line.after)
         ends = self._call(name, arguments, batch, _Call((*call.names, name), call.depth + 1, call.floor, call.lost))
@@ -266,7 +278,10 @@ class Lockstep:
         found = self._ways(self.solver.rolled(_NO_WORLD, step.site, given[0], step.faces))
         if not (use := line.use):
             return found
-        values = {step.target: Column(found.values), **dict(zip(use.fixed, given[1:], strict=True))}
+        values: dict[object, Value] = {
+            step.target: Column(found.values),
+            **dict(zip(use.fixed, given[1:], strict=True)),
+        }
         used = self._value(use.term, Batch(_NO_WORLD, values, {}, found.weights, found.total))
         sums = added_up(each_row(used, len(found.values)), found.weights)
         self.solver.count(200 + 2 * len(found.values))
@@ -344,7 +359,8 @@ class Lockstep:
         function = head.function
         if function is b.choose:
             return self._choice(term, batch)
-        parts, differ = [], False
+        parts: list[Value] = []
+        differ = False
         for part in term.parts:
             # Most parts are leaves, and a call for each would double the time.
             leaf: Value = part.head

@@ -11,8 +11,8 @@ with `level` 2, `bonus` is the formula `if 5 - U(5) > 1 then max(hand) + 2 else 
 is noted with its *guard*: the tests that lead to it.
 
 `for face in hand` takes a turn for each face, not for each die. If a turn only adds to totals and lists, what it adds
-is multiplied by the number of dice that show that face. Otherwise it is run for a first such die, then for a second, and
-so on; and each variable becomes a choice among its values after those turns.
+is multiplied by the number of dice that show that face. Otherwise it is run for a first such die, then for a second,
+and so on; and each variable becomes a choice among its values after those turns.
 """
 
 import operator

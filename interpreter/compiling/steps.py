@@ -140,11 +140,11 @@ def every_step(body: list[Step]) -> list[Step]:
 
 def terms(step: Step) -> Sequence[Term]:
     """The step's own, without those of the steps within it."""
-    if isinstance(step, Set | Leave):
+    if type(step) is Set or type(step) is Leave:
         return (step.value,) if step.value else ()
-    if isinstance(step, Call):
+    if type(step) is Call:
         return step.arguments
-    return () if isinstance(step, Loop) else (step.test if isinstance(step, If) else step.dice,)
+    return (step.test,) if type(step) is If else (step.dice,) if type(step) is Roll else ()
 
 
 def cost(body: list[Step]) -> int:

@@ -3,7 +3,8 @@
 | slicing            | drops the steps that can't change the answer                     |
 | regions            | sets apart what can be solved once and then used like a roll     |
 | pools              | solves what is made of `faces`, a face at a time                 |
-| stages, generating | cut what is left at each roll, and write the pieces as Python    |
+| lockstep, batches  | take all paths through the steps at once, if no state can recur  |
+| stages, generating | or else cut them at each roll, and write the pieces as Python    |
 | paths, flow        | follow every way through, merging equal states and solving loops |
 | attempts           | leaves aside the checks of a large book, if it must              |
 | sampling, trials   | play trials instead, where there are too many states             |

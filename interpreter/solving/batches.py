@@ -77,7 +77,7 @@ def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, We
     return sums
 
 
-def write(world: w.World, cell: Cell, value: Value) -> None:
+def _write(world: w.World, cell: Cell, value: Value) -> None:
     if isinstance(cell, int):
         world[cell] = value
     else:
@@ -104,7 +104,14 @@ class Batch:
             self.cells[cell] = value
         else:
             self.cells.pop(cell, None)
-            write(self.world, cell, value)
+            _write(self.world, cell, value)
+
+    def world_with(self, values: Iterable[tuple[Cell, Value]]) -> w.World:
+        """A copy."""
+        world = w.close(self.world).copy()
+        for cell, value in values:
+            _write(world, cell, value)
+        return w.close(world)
 
     def keep(self, live: Variables) -> None:
         self.values = {key: it for key, it in self.values.items() if key in live or type(key) is _Aside}
@@ -155,10 +162,8 @@ def joined(batches: list[Batch], cells: Collection[Cell]) -> list[Batch]:
     """With those made one whose worlds differ only in these cells."""
     alike: dict[tuple[Value, ...], list[Batch]] = {}
     for batch in batches:
-        world = w.close(batch.world).copy()
-        for cell in _within(world, cells):
-            write(world, cell, None)
-        alike.setdefault(tuple(w.close(world)), []).append(batch)
+        world = batch.world_with(zip(_within(batch.world, cells), repeat(None)))
+        alike.setdefault(tuple(world), []).append(batch)
     return [_one(group, cells) if group[1:] else group[0] for group in alike.values()]
 
 

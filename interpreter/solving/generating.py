@@ -32,22 +32,25 @@ class StageWriter(Writer):
             return super().function(name, routine)
         stages = stages_of(name, self.regions)
         self._stages = {stage: f"{self.names.function(name)}_{number}" for number, stage in enumerate(stages)}
+        calls = s.Call in map(type, s.every_step(routine.body))
         for stage in stages:
             if stage is stages[0]:
                 self.heading(name, "K", routine.parameters)
-                unset = [self.variable(it) for it in stage.variables if it not in routine.parameters]
-                self.line(1, " = ".join([*unset, "None"]) if unset else "pass")
+                if unset := [self.variable(it) for it in stage.variables if it not in routine.parameters]:
+                    self.line(1, " = ".join([*unset, "None"]))
             else:
                 if isinstance(stage.work, Pause):
                     self.line(0, "@pause")
                 self.line(0, f"def {self._stages[stage]}(X, W, K, L):")
-                self.line(1, f"{_tuple(map(self.variable, stage.variables))} = L" if stage.variables else "pass")
+                if stage.variables:
+                    self.line(1, f"{_tuple(map(self.variable, stage.variables))} = L")
             if isinstance(stage.work, Pause):
                 self._pause(stage.work)
                 continue
-            self.line(1, "D = K[3]")
-            if stage is stages[0]:
-                self.check_depth()
+            if calls:
+                self.line(1, "D = K[3]")
+                if stage is stages[0]:
+                    self.check_depth()
             if stage.cost:
                 self.charge(1, stage.cost)
             self._exit = stage.exit

@@ -8,16 +8,19 @@ def live(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables = NO
     """Those live before the body, given those live `after` it, and at the `exit` of the loop that it is in."""
     needed = after
     for step in reversed(body):
-        if isinstance(step, s.If):
+        if type(step) is s.Set:
+            needed = needed - {step.target} | step.value.variables
+        elif type(step) is s.If:
             needed = live(step.then, needed, exit) | live(step.otherwise, needed, exit) | step.test.variables
-        elif isinstance(step, s.Loop):
+        elif type(step) is s.Loop:
             needed = live(step.body, NO_VARIABLES, needed)
-        elif isinstance(step, s.Leave):
+        elif type(step) is s.Leave:
             needed = step.value.variables if step.value else exit
         else:
+            assert isinstance(step, (s.Roll, s.Call))
             needed = (needed - {step.target}).union(*[term.variables for term in s.terms(step)])
     return needed
 
 
 def written(body: list[Step]) -> Variables:
-    return frozenset(it.target for it in s.every_step(body) if isinstance(it, s.Set | s.Roll | s.Call) and it.target)
+    return frozenset([target for it in s.every_step(body) if (target := getattr(it, "target", None))])

@@ -1,7 +1,7 @@
 """Lockstep: taking every path through a routine at once, a step at a time.
 
-A graph of states (paths.py) must have its Python written and compiled, and then runs each state by itself. Where every
-loop is sure to end, there is a quicker way. The paths go through the steps together, as the rows of a batch
+A graph of states (paths.py) must have its Python written and compiled, and then runs each state by itself. Unless a
+loop may come back to a state, there is a quicker way. The paths go through the steps together, as the rows of a batch
 (batches.py), and an operation is done on a whole column at a time.
 
     let net = d4 - d2       5 rows
@@ -10,7 +10,7 @@ loop is sure to end, there is a quicker way. The paths go through the steps toge
     ...                     the two batches are joined: 8 rows
 
 A step costs much the same for one row as for twenty, and far more than a compiled one. So this gives up, and leaves the
-routine to the graph, if the rows prove too few for the steps. It does so too at a loop that may not end, and at any
+routine to the graph, if the rows prove too few for the steps, or their worlds drift apart. It does so too at any
 failure, since only the graph keeps the dice that lead to one.
 
 Weights are whole numbers of ways. Unless fractions are wanted, they become floats once they are long.
@@ -18,10 +18,9 @@ Weights are whole numbers of ways. Unless fractions are wanted, they become floa
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from math import lcm
 from operator import add, attrgetter, mul, not_, truediv
 from typing import TYPE_CHECKING
@@ -38,23 +37,9 @@ from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
-from .batches import (
-    Batch,
-    Cell,
-    Column,
-    added_up,
-    all_weights,
-    at_row,
-    column_of,
-    each_row,
-    joined,
-    keys_of,
-    mapped,
-    write,
-)
+from .batches import Batch, Cell, Column, added_up, all_weights, at_row, column_of, each_row, joined, keys_of, mapped
 from .distributions import MOST_BITS, Distribution, Ways, Weight
 from .lines import Line, lines_of
-from .slicing import ENTRY
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -65,7 +50,7 @@ _DEEPEST_CALLS = 30
 _WORTH_COMPILING = 6
 """The calls after which a routine that does the same for every row is compiled after all."""
 _MOST_CREDIT = 20_000
-_MUCH_WORK = 2_000_000
+_MUCH_WORK = 5_000_000
 """After so much, rows that are too unlikely to matter are left."""
 _RESULT, _NOWHERE = c.local(), c.local()
 _NO_WORLD = w.new_world()
@@ -83,19 +68,20 @@ class _Call:
         self.names, self.depth, self.floor, self.lost = names, depth, floor, lost
         self.returned: list[Batch] = []
         self.broken: list[Batch] = []
+        self.waiting = 0
+        """Their rows."""
 
 
 class Lockstep:
     def __init__(self, solver: Solver) -> None:
         self.solver, self.stages = solver, solver.query.stages
-        sliced = solver.query.slice
-        self.unsuited = {ENTRY} if sliced.endless or sliced.given_dice else set()
+        self.unsuited: set[str] = set()
         self.credit = 500
         """The steps that may still be taken. It earns as many as would take the time that it has saved."""
         self.cells: dict[Cell, None] = {}
         """Those in which batches may differ. What is written before any rows have parted is the same for all."""
         self._have_parted = False
-        self._times_called = Counter[str]()
+        self._times_called: dict[str, int] = {}
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
         self._known: dict[object, dict[object, Ways]] = {}
 
@@ -105,7 +91,7 @@ class Lockstep:
         """None if it gives up."""
         if name in self.unsuited:
             return None
-        solver, call = self.solver, _Call((name,), depth, floor / 10_000, [])
+        solver, call = self.solver, _Call((name,), depth, floor / 1000, [])
         solver.steps, solver.firings = limits.STEPS, 0
         try:
             ends = self._call(name, arguments, Batch(list(world), {}, {}, [1], 1), call)
@@ -123,6 +109,8 @@ class Lockstep:
     def _call(self, name: str, arguments: Sequence[Value], batch: Batch, call: _Call) -> list[Batch]:
         if name not in self._lines:
             routine = self.stages.routine(name)
+            if name in self.stages.regions.circling:
+                raise _Unsuited
             self._lines[name] = routine.parameters, lines_of(routine.body)
             self.credit += 50 + 20 * len(s.every_step(routine.body))
         parameters, lines = self._lines[name]
@@ -151,17 +139,23 @@ class Lockstep:
             elif type(step) is s.Roll:
                 batches = [self._roll(step, line, it, call) for it in batches]
             elif type(step) is s.Loop:
-                batches = self._loop(step, line, batches, call)
+                batches = self._loop(line, batches, call)
             else:
                 assert type(step) is s.Leave
-                if step.value:
-                    for batch in batches:
-                        batch.values[_RESULT] = self._value(step.value, batch)
-                (call.returned if step.value else call.broken).extend(batches)
+                self._leave(step, batches, call)
                 return []
             if not batches:
                 break
         return batches
+
+    def _leave(self, step: s.Leave, batches: list[Batch], call: _Call) -> None:
+        for batch in batches:
+            call.waiting += len(batch.weights)
+            if step.value:
+                batch.values[_RESULT] = self._value(step.value, batch)
+        if call.waiting > _MOST_ROWS:
+            raise _Unsuited
+        (call.returned if step.value else call.broken).extend(batches)
 
     def _joined(self, batches: list[Batch], needed: Variables) -> list[Batch]:
         if len(batches) > 1:
@@ -191,14 +185,17 @@ class Lockstep:
             otherwise = self._block(line.blocks[1], otherwise, call)
         return self._joined(then + otherwise, line.after) if then and otherwise else then or otherwise
 
-    def _loop(self, step: s.Loop, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
-        if step.endless:
-            raise _Unsuited
+    def _loop(self, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
         outer, call.broken = call.broken, []
         while batches:
             self.solver.count(0)
             batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
+            if self.solver.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
+                for batch in batches:
+                    self._merge(batch, line.before)
+                batches = [likely for it in batches for likely in self._likely(it, call)]
         ends, call.broken = call.broken, outer
+        call.waiting -= sum([len(it.weights) for it in ends])
         return self._joined(ends, line.after)
 
     def _act(self, step: s.Set, batch: Batch) -> list[Batch]:
@@ -229,7 +226,7 @@ class Lockstep:
         if name in regions.rolling and regions.is_solved(call.names[-1], name):
             reads = name in regions.reading
             if not (reads and batch.cells) or name in regions.pools or name in regions.summed:
-                self._merge(batch, line.before, call)
+                self._merge(batch, line.before)
                 given = [self._value(it, batch) for it in step.arguments] + (
                     list(batch.cells.values()) if reads else []
                 )
@@ -239,7 +236,7 @@ class Lockstep:
             raise _Unsuited
         arguments = [self._value(it, batch) for it in step.arguments]
         if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
-            self._times_called[name] += 1
+            self._times_called[name] = self._times_called.get(name, 0) + 1
             if self._times_called[name] > _WORTH_COMPILING:
                 batch.values[target] = self.stages.first(name)(self.solver, batch.world, call.depth + 1, *arguments)
                 return [batch]
@@ -255,23 +252,23 @@ class Lockstep:
     # Rolls
 
     def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
-        self._merge(batch, line.before, call)
+        self._merge(batch, line.before)
         given = [self._value(it, batch) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
         return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
 
-    def _merge(self, batch: Batch, needed: Variables, call: _Call) -> None:
+    def _merge(self, batch: Batch, needed: Variables) -> None:
         batch.keep(needed)
         batch.merge()
-        if self.solver.fractions:
-            return
-        if batch.total.bit_length() > MOST_BITS:
+        if batch.total >> MOST_BITS and not self.solver.fractions:
             batch.weights, batch.total = [it / batch.total for it in batch.weights], 1
-        if self.solver.work > _MUCH_WORK and min(batch.weights) < (floor := call.floor * batch.total) <= max(
-            batch.weights
-        ):
-            call.lost.append(sum([it for it in batch.weights if it < floor]) / batch.total)
-            likely = batch.where([it >= floor for it in batch.weights])
-            batch.values, batch.cells, batch.weights = likely.values, likely.cells, likely.weights
+
+    def _likely(self, batch: Batch, call: _Call) -> list[Batch]:
+        """Without the rows that are too unlikely to go on with."""
+        if min(batch.weights) / batch.total >= call.floor:
+            return [batch]
+        holds = [it / batch.total >= call.floor for it in batch.weights]
+        call.lost.append(self.solver.divide(sum(compress(batch.weights, map(not_, holds))), batch.total))
+        return [batch.where(holds)] if any(holds) else []
 
     def _rolled(self, step: s.Roll, line: Line, given: list[Value]) -> Ways:
         """`given` has the dice, and then the fixed parts of the use."""
@@ -292,10 +289,7 @@ class Lockstep:
         """`given` has the arguments; and then, if the call reads the world, the values of the batch's cells."""
         count, world = len(step.arguments), None
         if batch:
-            world = w.close(batch.world).copy()
-            for cell, value in zip(batch.cells, given[count:], strict=True):
-                write(world, cell, value)
-            w.close(world)
+            world = batch.world_with(zip(batch.cells, given[count:], strict=True))
         return self._ways(self.solver.apart(step.function, tuple(given[:count]), world, depth))
 
     def _ways(self, found: Distribution) -> Ways:
@@ -381,6 +375,9 @@ class Lockstep:
         self.solver.work += rows * (1 + head.cost)
         if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0])):
             return parts[0]
+        if function is add and type(at_row(parts, 0)[0]) is tuple:
+            if sum([sum(map(len, each_row(it, rows))) for it in parts]) > 10 * _MOST_ROWS:
+                raise _Unsuited  # Lists are charged for only once they are made.
         columns = [each_row(it, rows) for it in parts]
         if function is w.field or function is w.state:
             cells = map(batch.read, map(add, *columns) if function is w.field else zip(*columns, strict=True))

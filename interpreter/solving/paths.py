@@ -13,7 +13,8 @@ result of its roll, as far as the next pause. With 20 hit points that makes abou
 
 Chance is pushed along as the graph is found, which shows the states that are too unlikely to be worth going on from.
 Chance that reaches a state which has been run on already is moved at the end, all at once, by flow.py. So a loop that
-comes back to a state is solved exactly. Each part that regions.py set apart has a graph of its own.
+comes back to a state is solved exactly. Each part that regions.py set apart is solved by itself; and any that has
+no such loop is first tried in lockstep.py, which needs no graph.
 
 This is the solver's inner loop, so a state is a bare tuple: a stage, where its calls return to, its variables and the
 frozen world. A path that has ended has a mark in place of the stage, and then its result or its message.
@@ -29,7 +30,7 @@ from itertools import islice
 from ...common.memory import collector_paused
 from ...common.problems import Span
 from ..calling.plan import Plan
-from ..compiling.steps import Routine
+from ..compiling.steps import Call, Leave, Routine, Term
 from ..runtime import world as w
 from ..runtime.runner import Ask, no_throw
 from ..values import limits
@@ -42,7 +43,7 @@ from .flow import settle
 from .lockstep import Lockstep
 from .pools.outlining import has_few_hands, is_one_pool
 from .query import Found, Generated, Progress, Query, Quiet, Trail, query_for
-from .slicing import ENTRY
+from .slicing import ENTRY, Slice
 
 USUAL_WORK = 40_000_000
 """In steps, as a run counts them: about two seconds."""
@@ -72,14 +73,25 @@ def follow(
     query = query or query_for(plan)
     solver = Solver(query, fractions, work, progress, floor, answer)
     solver.links = bool(plan.catalogue.linking)
-    values, world = tuple(plan.values), tuple(plan.state.world)
-    found = solver.revealed(query.slice.routines[ENTRY], values, world) if is_one_pool(query.slice) else None
+    (name, values, depth), world = _first_call(query.slice, tuple(plan.values)), tuple(plan.state.world)
+    found = solver.revealed(query.slice.routines[name], values, world) if is_one_pool(query.slice) else None
     if found is None:
-        found = solver.solved(ENTRY, values, world, 0, floor)
+        solve = solver.as_graph if query.stages.regions.circling or query.slice.given_dice else solver.solved
+        found = solve(name, values, world, depth, floor)
     ranked = enumerate(sorted(found.failures, key=lambda it: -it[1]))
     failures = {text: (chance, trail_of(route) if at < _MOST_TRAILS else []) for at, (text, chance, route) in ranked}
     solver.forget()
     return Found(found.chances(), failures, found.lost, solver.assumed)
+
+
+def _first_call(sliced: Slice, values: State) -> tuple[str, State, int]:
+    """With its arguments and depth. An entry that only passes on to one rule needn't be solved itself."""
+    entry = sliced.routines[ENTRY]
+    match entry.body:
+        case [Call(target, name, arguments), Leave(Term(result))] if result is target and name in sliced.rolling:
+            given: dict[object, Value] = dict(zip(entry.parameters, values, strict=True))
+            return name, tuple([given.get(it.head) for it in arguments]), 1
+    return ENTRY, values, 0
 
 
 class Solver(Quiet):
@@ -164,16 +176,15 @@ class Solver(Quiet):
 
     def solved(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:
         """In lockstep if that suits it, and otherwise as a graph."""
-
-        def by_graph() -> Distribution:
-            self.pauses = self.query.stages.pauses
-            return _Graph(self).solve(self.query.stages.first(name), arguments, frozen, depth, floor)
-
         if (found := self.solutions.get(key := (name, arguments, frozen))) is None:
-            if ways := self.lockstep.solve(name, arguments, frozen, depth, floor):
-                found = Counted(ways, self.divide, _LateTrails(by_graph))
-            found = self.solutions[key] = found or by_graph()
+            as_graph = partial(self.as_graph, *key, depth, floor)
+            ways = self.lockstep.solve(*key, depth, floor)
+            found = self.solutions[key] = Counted(ways, self.divide, _LateTrails(as_graph)) if ways else as_graph()
         return found
+
+    def as_graph(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:
+        self.pauses = self.query.stages.pauses
+        return _Graph(self).solve(self.query.stages.first(name), arguments, frozen, depth, floor)
 
     def revealed(self, routine: Routine, arguments: State, world: State) -> Distribution | None:
         """None if the hands must be listed instead. Some of the work that is allowed is left for that."""
@@ -219,13 +230,13 @@ class Solver(Quiet):
 class _LateTrails:
     """Lockstep keeps no dice. So if one of its results leads to a failure, the routine is solved again as a graph."""
 
-    def __init__(self, by_graph: Callable[[], Distribution]) -> None:
-        self._by_graph = by_graph
+    def __init__(self, as_graph: Callable[[], Distribution]) -> None:
+        self._as_graph = as_graph
 
     @cached_property
     def _routes(self) -> dict[Value, Route]:
         try:
-            return {value: route for value, _, route in self._by_graph().results}
+            return {value: route for value, _, route in self._as_graph().results}
         except TooMuchWork:
             return {}
 

@@ -23,6 +23,7 @@ from ..compiling.steps import NO_VARIABLES, Routine, Step, Term, Variables
 from ..core import language as c
 from ..core import operations as o
 from ..core.language import Local
+from ..values import types as t
 from .liveness import live, written
 from .pools.outlining import Outliner, rolls
 from .slicing import ENTRY, Slice
@@ -41,6 +42,9 @@ class Regions:
         """Those that read the world."""
         self.pools: dict[str, Routine] = {}
         """The stretches that hold hands. They are not among `routines` unless their hands must be listed."""
+        self.circling: set[str] = set()
+        """Those with a loop that rolls, and may come back to where it was."""
+        self._endless = sliced.endless
         self._changing: set[str] = set()
         self._dealing: set[str] = set()
         self._joined: set[str] = set()
@@ -68,6 +72,9 @@ class Regions:
         self._outline(pool, routine)
 
     def _outline(self, name: str, routine: Routine) -> None:
+        for step in s.every_step(routine.body) if self._endless else ():
+            if type(step) is s.Loop and step.endless and self.rolls(step.body) and not _counts_turns(step):
+                self.circling.add(name)
         self.routines[name] = routine._replace(body=self._outlined(routine.body, NO_VARIABLES, NO_VARIABLES, False))
 
     def is_solved(self, caller: str, callee: str) -> bool:
@@ -229,6 +236,15 @@ class Regions:
         return s.Call(target, name, tuple(map(s.variable, parameters))), s.variable(target)
 
 
+def _counts_turns(loop: s.Loop) -> bool:
+    """Whether each turn has a step such as `rounds += 1`, which nothing undoes."""
+    for step in loop.body:
+        if type(step) is s.Set and step.adds and step.value.variables == {step.target} and not step.value.takes_world:
+            if step.target not in written([it for it in loop.body if it is not step]):
+                return True
+    return False
+
+
 def _only_added(body: list[Step]) -> Variables:
     added: set[Local] = set()
     touched: set[Local | None] = set()
@@ -243,4 +259,5 @@ def _only_added(body: list[Step]) -> Variables:
 
 
 def _applied(variable: Local, result: Term, adds: bool) -> s.Set:
-    return s.Set(variable, s.apply(o.EXACT, s.apply(o.ADD, s.variable(variable), result)) if adds else result)
+    checked = o.WHOLE if variable.type is t.WHOLE else o.EXACT
+    return s.Set(variable, s.apply(checked, s.apply(o.ADD, s.variable(variable), result)) if adds else result)

@@ -149,7 +149,7 @@ class Odds:
 
     def exactly(self, chance: Chance, outcomes: int) -> Chance:
         """The summed chance of so many outcomes, which is 1 only if nothing else can happen, however floats round."""
-        if isinstance(chance, Fraction) or not chance:
+        if not isinstance(chance, float) or not chance:
             return chance
         is_all = outcomes == len(self.values) and not self.errors and not self.unresolved
         return 1.0 if is_all else min(chance, _BELOW_ONE)

@@ -1,0 +1,143 @@
+"""Paths that are taken in lockstep give the odds that plain counting does."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from math import comb
+
+import pytest
+from brute_force import every_path
+from houserule.interpreter import RunError
+from houserule.interpreter.solving import paths
+from houserule.interpreter.solving.results import OddsError
+
+RULES = """
+    character
+      hp: whole = 4
+      luck: whole = 1
+    condition sick(victim: character, bouts: whole = 0) once
+      every 2 minutes
+        if d3 > victim.luck
+          bouts += 1
+          victim.hp -= bouts
+        if bouts == 2
+          stop
+    condition nursed(victim: character) once
+      every 3 minutes
+        victim.hp = min(4, victim.hp + d2)
+    rule ill(victim: character, other: character) -> whole
+      start sick(victim)
+      start nursed(victim)
+      wait 7 minutes
+      return victim.hp
+    rule either(victim: character, other: character) -> whole
+      repeat 3 times
+        let target = if d2 == 1 then victim else other
+        target.hp -= d2 + target.hp // 4
+      return 10 * victim.hp + other.hp
+    rule share(victim: character, other: character) -> whole
+      let parts = d3 - 1
+      victim.hp = if parts == 0 then 9 else 6 // parts
+      return soaked(victim) + soaked(other)
+    rule soaked(who: character) -> whole
+      let total = 0
+      repeat 2 times
+        if d2 + who.hp > 5
+          total += 1
+      return total
+    rule search(victim: character, other: character) -> whole
+      let found = 0
+      for room in 1..d3
+        if d3 == room
+          return 100 + found
+        if d2 == 1
+          break
+        found += room
+      return found
+    rule delayed(victim: character, other: character) -> whole
+      start sick(victim)
+      wait d3 minutes
+      start sick(other)
+      wait 2 minutes
+      return 10 * victim.hp + other.hp
+    rule tries(victim: character, other: character) -> whole
+      let count = 0
+      while victim.hp > 0
+        count += 1
+        victim.hp -= d2
+      return count
+"""
+
+
+@pytest.fixture
+def no_graph(monkeypatch):
+    monkeypatch.delattr(paths, "_Graph")
+
+
+@pytest.mark.parametrize("rule", ["ill", "either", "share", "search", "delayed", "tries"])
+def test_lockstep_equals_brute_force(rule, book, no_graph):
+    rules = book(RULES)
+    results, _, _ = every_path(lambda throw: rules.run(rule, throw=throw).result, 600)
+    assert rules.odds(rule, fractions=True).outcomes == results
+    assert rules.odds(rule).outcomes == pytest.approx({value: float(it) for value, it in results.items()}, rel=1e-13)
+
+
+def test_long_weights_become_floats(book, no_graph):
+    """Each toss is even, but out of so many ways that no float could hold their product."""
+    odds = book("""
+        rule coins() -> whole
+          let heads = 0
+          for turn in 1..120
+            let toss = mod((turn)d10cs>5, 2)
+            heads = min(999, heads + toss)
+          return heads + mod(d(2 * heads + 2), 2)
+    """).odds("coins", exact=True)
+    assert odds.outcomes[60] == pytest.approx(comb(121, 60) / 2**121, rel=1e-11)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 7, 500])
+@pytest.mark.parametrize("fractions", [False, True])
+def test_repeated_sums_are_binomial(turns, fractions, book, no_graph):
+    rules = book("""
+        rule hits(turns: whole) -> whole
+          let total = 0
+          repeat turns times
+            total += if d3 == 1 then 5 else -2
+          return total
+    """)
+    expected = {7 * n - 2 * turns: Fraction(comb(turns, n) * 2 ** (turns - n), 3**turns) for n in range(turns + 1)}
+    found = rules.odds("hits", {"turns": turns}, fractions=fractions).outcomes
+    assert found == (expected if fractions else pytest.approx({n: float(it) for n, it in expected.items()}, rel=1e-11))
+
+
+def test_a_sum_of_uneven_turns_in_floats(book):
+    """Each turn is solved as a graph, and gives 0, 1 or 3 evenly."""
+    rules = book("""
+        rule prize() -> whole
+          let face = 4
+          while face == 4
+            face = d4
+          return if face == 3 then 3 else face - 1
+        rule total() -> whole
+          let sum = 0
+          repeat 7 times
+            sum += prize()
+          return sum
+    """)
+    ways = Counter(map(sum, product([0, 1, 3], repeat=7)))
+    assert rules.odds("total").outcomes == pytest.approx({total: it / 3**7 for total, it in ways.items()}, rel=1e-12)
+
+
+def test_a_failure_after_lockstep_has_its_dice(book):
+    rules = book("""
+        rule best() -> whole
+          return max(d6, d6) + d4
+        rule ratio() -> whole
+          return 60 // (best() - 2)
+    """)
+    with pytest.raises(OddsError) as caught:
+        rules.odds("ratio", fractions=True)
+    [(chance, error)] = caught.value.odds.errors
+    assert (chance, error.dice) == (Fraction(1, 144), [1, 1, 1])
+    with pytest.raises(RunError, match="divides by zero"):
+        rules.run("ratio", dice=error.dice)

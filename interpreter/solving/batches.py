@@ -15,13 +15,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, repeat
 from math import lcm
+from operator import truediv
 from typing import NamedTuple, TypeAlias
 
 from ..compiling.steps import Variables
 from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values.types import Value
-from .distributions import MOST_BITS, Weight
+from .distributions import MOST_BITS, Ways, Weight
 
 Cell: TypeAlias = int | tuple[int, int]
 """A part of the world that may be a column: the position of a field, or a condition and a slot of its state."""
@@ -129,12 +130,32 @@ class Batch:
         cells = {cell: Column(compress(it, holds)) for cell, it in self.cells.items()}
         return Batch(w.close(self.world).copy(), values, cells, list(compress(self.weights, holds)), self.total)
 
-    def spread(self, counts: list[int]) -> None:
-        """Has each row of the columns come so many times."""
+    def crossed(self, outcomes: Ways) -> Value:
+        """Gives every row each of the outcomes, and returns the column of those."""
+        times, rows = len(outcomes.values), len(self.weights)
+        self._change_columns(lambda column: column * times)
+        self.weights = [weight * ways for ways in outcomes.weights for weight in self.weights]
+        self.total *= outcomes.total
+        return column_of(chain.from_iterable(map(repeat, outcomes.values, repeat(rows))))
+
+    def spread(self, outcomes: list[Ways], keeps_whole: bool) -> Value:
+        """The same, with outcomes of its own for each row."""
+        values, ways, totals, _ = zip(*outcomes, strict=True)
+        weights, total, counts = self.weights, lcm(*set(totals)), list(map(len, values))
+        if total >> MOST_BITS and not keeps_whole:
+            weights, total = list(map(truediv, weights, totals)), 1
+        elif totals.count(total) < len(totals):
+            weights = [weight * (total // own) for weight, own in zip(weights, totals, strict=True)]
+        self._change_columns(lambda column: chain.from_iterable(map(repeat, column, counts)))
+        self.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
+        self.total *= total
+        return column_of(chain.from_iterable(values))
+
+    def _change_columns(self, change: Callable[[Column], Iterable[Value]]) -> None:
         for held in self._held():
             for key, it in held.items():
                 if type(it) is Column:
-                    held[key] = Column(chain.from_iterable(map(repeat, it, counts)))
+                    held[key] = Column(change(it))
 
     def merge(self) -> None:
         """Makes one row of those that are equal."""
@@ -196,4 +217,8 @@ def all_weights(batches: list[Batch]) -> tuple[list[Weight], int]:
     total = lcm(*[it.total for it in batches])
     if total >> MOST_BITS and any(float in map(type, it.weights) for it in batches):
         return [weight / it.total for it in batches for weight in it.weights], 1
-    return [weight * scale for it in batches for scale in [total // it.total] for weight in it.weights], total
+    weights = []
+    for batch in batches:
+        scale = total // batch.total
+        weights += batch.weights if scale == 1 else [weight * scale for weight in batch.weights]
+    return weights, total

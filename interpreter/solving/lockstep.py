@@ -20,9 +20,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, compress
-from math import lcm
-from operator import add, attrgetter, mul, not_, truediv
+from itertools import chain, compress, cycle
+from operator import add, attrgetter, mul, not_
 from typing import TYPE_CHECKING
 
 from ..compiling import steps as s
@@ -46,6 +45,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 300_000
 _MOST_BATCHES = 8
+"""That may go round a loop side by side, or be made by one step."""
 _DEEPEST_CALLS = 30
 _WORTH_COMPILING = 6
 """The calls after which a routine that does the same for every row is compiled after all."""
@@ -162,8 +162,7 @@ class Lockstep:
             for batch in batches:
                 batch.keep(needed)
             self.credit -= len(batches) * (3 + len(self.cells) // 2)
-            if len(batches := joined(batches, self.cells)) > _MOST_BATCHES:
-                raise _Unsuited
+            batches = joined(batches, self.cells)
         return batches
 
     def _branch(self, step: s.If, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
@@ -189,6 +188,8 @@ class Lockstep:
         outer, call.broken = call.broken, []
         while batches:
             self.solver.count(0)
+            if len(batches) > _MOST_BATCHES:
+                raise _Unsuited
             batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
             if self.solver.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
                 for batch in batches:
@@ -308,33 +309,23 @@ class Lockstep:
         remembers: bool = True,
     ) -> Batch:
         """With a row for each outcome of each row."""
-        weights, keys = batch.weights, keys_of(given) or [()]
+        solver, keys = self.solver, keys_of(given) or [()]
         shared = id(line), *[Column if type(it) is Column else it for it in given]
         known = self._known.setdefault(shared, {}) if remembers else {}
         for row, key in enumerate(keys):
             if key not in known:
                 known[key] = outcomes(at_row(given, row))
-        each = list(map(known.__getitem__, keys)) * (len(weights) // len(keys))
-        values, ways, totals, lost = zip(*each, strict=True)
-        counts = list(map(len, values))
-        if (rows := sum(counts)) > _MOST_ROWS:
+        each, before = list(map(known.__getitem__, keys)), len(batch.weights)
+        if (rows := sum([len(it.values) for it in each]) * before // len(each)) > _MOST_ROWS:
             raise _Unsuited
-        self.credit = min(self.credit + 6 * len(weights) + rows - 10, _MOST_CREDIT)
-        if any(lost):
-            call.lost.append(self.solver.divide(sum(map(mul, weights, lost)), batch.total))
-        total = lcm(*set(totals))
-        if total >> MOST_BITS and not self.solver.fractions:
-            weights, total = list(map(truediv, weights, totals)), 1
-        elif totals.count(total) < len(totals):
-            weights = [weight * (total // own) for weight, own in zip(weights, totals, strict=True)]
+        if any(lost := [it.lost for it in each]):
+            call.lost.append(solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
         batch.values.pop(target, None)
         batch.keep(line.after)
-        batch.total *= total
-        self.solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
-        self.solver.count(50)
-        batch.spread(counts)
-        batch.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
-        batch.values[target] = Column(chain.from_iterable(values)) if rows > 1 else values[0][0]
+        self.credit = min(self.credit + 6 * before + rows - 10, _MOST_CREDIT)
+        solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
+        solver.count(50)
+        batch.values[target] = batch.spread(each, solver.fractions) if each[1:] else batch.crossed(each[0])
         return batch
 
     # Terms

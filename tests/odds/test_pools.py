@@ -169,9 +169,9 @@ class Program:
 @pytest.fixture
 def revealed(monkeypatch):
     """Has even the smallest hands revealed, and gains an item for each stretch that is."""
-    solved, race = [], solving.race
+    solved, solve = [], solving.Pooled.distribution
     monkeypatch.setattr(outlining, "FEW_HANDS", 0)
-    monkeypatch.setattr(solving, "race", lambda *arguments: solved.append(race(*arguments)) or solved[-1])
+    monkeypatch.setattr(solving.Pooled, "distribution", lambda *given: solved.append(solve(*given)) or solved[-1])
     return solved
 
 
@@ -254,6 +254,14 @@ def test_rolling_the_failures_again(book):
     body = ["let sixes = faces(25d6) - []", "return count(sixes + faces((25 - count(sixes, 6))d6), 6)"]
     six = Fraction(11, 36)
     assert chances(book, body, fractions=True) == {n: comb(25, n) * six**n * (1 - six) ** (25 - n) for n in range(26)}
+
+
+def test_dice_that_score_alone_are_summed(book):
+    """A d4 is as likely to score 1 as -1, and so is a d6."""
+    body = ["let hand = faces(200d4) + faces(100d6)", "return abs(count(hand, 2) - count(hand, 1))"]
+    found = chances(book, body, fractions=True)
+    assert found[300] == Fraction(2, 4**200 * 6**100)
+    assert sum(score**2 * chance for score, chance in found.items()) == Fraction(200, 2) + Fraction(100, 3)
 
 
 def test_a_hand_is_read_after_the_world_has_changed(book):

@@ -23,6 +23,7 @@ never revealed: counting sixes needs only `U(5)`.
 | formulas, lists | its values: numbers and tests, and lists of them                           |
 | operating       | the language's operations on those                                         |
 | hands           | dice as unknowns                                                           |
+| scoring         | solves a result that is only a sum of each die's own score                 |
 | ranks           | rewrites what is made of `hand[n]`, so that it too can be forgotten early  |
 | merging         | makes one hand of those that are never told apart                          |
 | planning        | for one order of the unknowns, when each part is worked out and forgotten  |

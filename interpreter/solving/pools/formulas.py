@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import compress, pairwise, repeat
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -143,6 +144,19 @@ def _linear(value: Value) -> tuple[dict[Formula, int], int]:
     return {value: 1}, 0
 
 
+def _flat(function: Function, value: Value) -> Sequence[Value]:
+    """What it is the `min` or `max` of."""
+    return value.parts if type(value) is Formula and value.function is function else (value,)
+
+
+def _is_held_to(function: Function, plain: Value, held: Value, bound: int) -> bool:
+    """Whether `held` is the `max` of `plain` and its own lower bound; or the `min`, and the upper."""
+    for part in set(_flat(function, plain)).symmetric_difference(_flat(function, held)):
+        if function(bound, *bounds(part)) != bound:
+            return False
+    return True
+
+
 class Formulas:
     """Makes formulas. Each method takes plain values too, and gives one if the dice make no difference."""
 
@@ -234,7 +248,7 @@ class Formulas:
         constants: list[int] = []
         unsure: set[Value] = set()
         for value in values:
-            for part in value.parts if type(value) is Formula and value.function is function else (value,):
+            for part in _flat(function, value):
                 if isinstance(part, Formula):
                     unsure.add(part)
                 else:
@@ -268,14 +282,10 @@ class Formulas:
         if all(_linear(it)[0] == terms for it in options):
             return self.add(self._sum(terms, 0), self._looked_up(number, start, [_linear(it)[1] for it in options]))
         for function, end in ((max, 0), (min, 1)):
-            if all(it is first or self._is_held_to(function, first, it, end) for it in reversed(options)):
-                constants = [bounds(it)[end] for it in options]
+            constants = [bounds(it)[end] for it in options]
+            if all(map(partial(_is_held_to, function, first), reversed(options), reversed(constants))):
                 return self.extreme(function, (first, self._looked_up(number, start, constants)))
         return None
-
-    def _is_held_to(self, function: Function, plain: Value, held: Value, end: int) -> bool:
-        """Whether `held` is the `max` of `plain` and its own lower bound; or the `min`, and the upper."""
-        return bool(self.extreme(function, (plain, bounds(held)[end])) == held)
 
     def _looked_up(self, number: Value, start: int, wholes: Sequence[int]) -> Value:
         step = wholes[-1] - wholes[-2] if wholes[1:] else 0

@@ -62,8 +62,8 @@ def _each(loop: s.Loop, needed: Variables) -> Each | None:
             changed = written(body)
             if items in changed or item in needed:
                 return None
-            carried = changed & needed
-            return Each(item, items, body, counter, last, _leaves(body, False), carried, _only_gathers(body, carried))
+            carried, leaves = changed & needed, _leaves(body, False)
+            return Each(item, items, body, counter, last, leaves, carried, not leaves and _only_gathers(body, carried))
     return None
 
 

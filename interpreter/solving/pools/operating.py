@@ -17,11 +17,12 @@ from ...values import limits
 from ...values.dice import make_dice
 from ...values.limits import Failure
 from ...values.types import Value
-from .formulas import COMPARISONS, SENSELESS, Formula, Function, Unsuited, bounds, is_whole
+from .formulas import COMPARISONS, SENSELESS, Draw, Formula, Function, Sum, Unsuited, UpTo, bounds, is_whole
 from .lists import Lists, Runs, is_list
 from .ranks import compared
 
 _PLAIN = {*COMPARISONS, operator.add, operator.sub, operator.mul}
+_UNKNOWN = frozenset([Runs, Formula, Sum, UpTo, Draw])
 _NEVER_FAIL = {operator.add, operator.sub, operator.mul, operator.neg, operator.floordiv, operator.mod, abs, min, max}
 _NEVER_FAIL |= {operator.getitem, len, b.is_none, b.is_in, b.between}
 
@@ -56,15 +57,15 @@ class Operator:
         function = operation.function
         if function in _PLAIN and type(parts[0]) is type(parts[1]) is int:
             return function(*parts)
-        for part in parts:
-            if type(part) is Runs or isinstance(part, Formula):
-                if (found := self._understood(function, parts)) is not NotImplemented:
-                    return found
-                parts = [self.lists.spelled(it) for it in parts]
-                break
+        is_known = _UNKNOWN.isdisjoint(map(type, parts))
+        if not is_known:
+            if (found := self._understood(function, parts)) is not NotImplemented:
+                return found
+            parts = list(map(self.lists.spelled, parts))
+            is_known = _UNKNOWN.isdisjoint(map(type, parts))
         if operation.takes_run or operation.takes_world:
             function = partial(function, *[self.run] * operation.takes_run, *[self.world] * operation.takes_world)
-        if not any(isinstance(it, Formula) for it in parts):
+        if is_known:
             try:
                 return function(*parts)
             except SENSELESS:

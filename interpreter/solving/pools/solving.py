@@ -6,12 +6,14 @@ from functools import cached_property
 from ...compiling.steps import Routine
 from ...runtime.world import World
 from ...values.types import Value
+from ..batches import added_up
 from ..distributions import Distribution, Weight
 from ..query import Trail
 from .formulas import Draw, Formula, Unsuited, UpTo, work_out
 from .merging import with_merged_hands
 from .ranks import by_steps
 from .revealing import Budget, Seen, race
+from .scoring import by_scores
 from .tracing import Tracer
 
 _MOST_WORK_FOR_DICE = 100_000_000
@@ -50,20 +52,23 @@ class Pooled:
             first = min([it for it in each if not isinstance(it, Formula)], default=_NO_FAILURE)
             unsure = [it for it in each if isinstance(it, Formula)]
             failure = f.apply(min, (first, *unsure)) if unsure else first
-        failure, result, *self._guesses = with_merged_hands(f, by_steps(f, [failure, result, *tracer.dealer.guesses]))
-        self._results = failure, result
-        table = race(self._results, self._guesses, budget, False)
-        ways: dict[tuple[str, Value], int] = {}
-        for row, weight in table.finish().items():
-            outcome = _outcome(*row)
-            ways[outcome] = ways.get(outcome, 0) + weight
+        self._results, self._guesses = [failure, result], tracer.dealer.guesses
+        rows, total = (not self._guesses and by_scores(self._results, budget)) or self._revealed(budget)
+        ways = added_up([_outcome(*row) for row in rows], rows.values())
         budget.spend(20 * len(ways))
-        found = [(it, divide(weight, table.total), (self._trail, it)) for it, weight in ways.items()]
+        found = [(it, divide(weight, total), (self._trail, it)) for it, weight in ways.items()]
         return Distribution(
             [(result, chance, route) for (message, result), chance, route in found if not message],
             [(message, chance, route) for (message, _), chance, route in found if message],
-            divide(table.total - sum(ways.values()), table.total),
+            divide(total - sum(ways.values()), total),
         )
+
+    def _revealed(self, budget: Budget) -> tuple[dict[tuple[Value, ...], int], int]:
+        f = self.tracer.f
+        roots = with_merged_hands(f, by_steps(f, [*self._results, *self._guesses]))
+        self._results, self._guesses = roots[:2], roots[2:]
+        table = race(self._results, self._guesses, budget, False)
+        return table.finish(), table.total
 
     @cached_property
     def _examples(self) -> dict[tuple[str, Value], Seen]:

@@ -194,7 +194,8 @@ class Tracer:
         self._breaks.append(exits)
         going: Path | None = path
         if items := self._gone_through(facts, path):
-            for run in items.runs:
+            is_done = self._gathered(facts, items.runs, path)
+            for run in () if is_done else items.runs:
                 going = going and self._run(facts, run, going)
             exits += [going] if going else []
         else:
@@ -225,7 +226,7 @@ class Tracer:
         """The turns of a `for` for one run of its list."""
         assert facts.each
         if run.times != 1 and not facts.each.leaves:
-            if self._gathered(facts, run, path) or self._counted(facts, run, path):
+            if self._gathered(facts, [run], path) or self._counted(facts, run, path):
                 return path
         going: Path | None = path
         skipping: list[tuple[Value, Path]] = []
@@ -267,7 +268,8 @@ class Tracer:
         """The option at that position, from 0."""
         found, least = options[-1], max(0, bounds(number)[0])
         # The first turn is often unlike the rest.
-        for start in range(least, min(least + 2, len(options))):
+        is_apart = type(options[least]) is not int and all(type(it) is int for it in options[least + 1 :])
+        for start in range(least + is_apart, min(least + 2, len(options))):
             if (table := self.f.tabulated(number, start, options[start:])) is not None:
                 found, options = table, options[: start + 1]
                 break
@@ -275,24 +277,30 @@ class Tracer:
             found = self._choose(self.f.compare(operator.gt, number, position), found, options[position])
         return found
 
-    def _gathered(self, facts: LoopFacts, run: Run, path: Path) -> bool:
-        """Takes the run's turns at once, if one is plain, and what it adds can be multiplied."""
-        assert facts.each
-        f, values, gathers = self.f, path.values, facts.each.carried
-        if not facts.each.gathers or not all(is_whole(values[it]) or is_list(values[it]) for it in gathers):
+    def _gathered(self, facts: LoopFacts, runs: Sequence[Run], path: Path) -> bool:
+        """Takes the turns of those runs at once, if each is plain, and what it adds can be multiplied."""
+        each, f, values = facts.each, self.f, path.values
+        assert each
+        if not each.gathers or not all(is_whole(values[it]) or is_list(values[it]) for it in each.carried):
             return False
-        start = {it: () if is_list(values[it]) else 0 for it in gathers}
-        if (once := self._plain_turn(facts, values | start, run.item, path.guard)) is None:
-            return False
-        added = {it: once[it] for it in gathers}
-        if not all(is_whole(it) or (is_list(it) and len(runs_of(it)) <= 1) for it in added.values()):
-            return False
-        for variable, more in added.items():
-            if is_whole(more):
-                values[variable] = self.operator.within_limit(f.add(values[variable], f.multiply(more, run.times)))
-            elif runs := runs_of(more):
-                more = Runs([Run(runs[0].item, f.multiply(runs[0].times, run.times))])
-                values[variable] = self.operator.within_limit(self.lists.joined(values[variable], more))
+        start = values | {it: () if is_list(values[it]) else 0 for it in each.carried}
+        turns: dict[Value, Values] = {}
+        for item in dict.fromkeys([run.item for run in runs]):
+            if (once := self._plain_turn(facts, start, item, path.guard)) is None:
+                return False
+            turns[item] = once
+        totals = {}
+        for variable in each.carried:
+            added = [(turns[item][variable], times) for item, times in runs]
+            if is_whole(values[variable]) and all(is_whole(more) for more, _ in added):
+                scaled = [(times, more) if type(more) is int else (f.multiply(more, times), 1) for more, times in added]
+                totals[variable] = f.total([(values[variable], 1), *scaled])
+            elif all(is_list(more) and len(runs_of(more)) <= 1 for more, _ in added):
+                more = [Run(item, f.multiply(own, times)) for more, times in added for item, own in runs_of(more)]
+                totals[variable] = self.lists.joined(values[variable], Runs(more))
+            else:
+                return False
+        values.update({variable: self.operator.within_limit(it) for variable, it in totals.items()})
         return True
 
     # Terms

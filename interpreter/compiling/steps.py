@@ -64,7 +64,7 @@ class Set(NamedTuple):
     def act(self) -> Operation | None:
         """Its operation, if that must be done exactly once, in its turn."""
         head = self.value.head
-        return head if isinstance(head, Operation) and head.acts else None
+        return head if type(head) is Operation and head.acts else None
 
     @property
     def adds(self) -> bool:

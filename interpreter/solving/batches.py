@@ -16,7 +16,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, repeat
 from math import lcm
 from operator import truediv
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from ..compiling.steps import Variables
 from ..runtime import builtins as b
@@ -32,12 +32,6 @@ class Column(list[Value]):
     """A value for each row. It is never changed once it is made."""
 
     __slots__ = ()
-
-
-class _Aside(NamedTuple):
-    """The key of a caller's variable. A callee that was outlined from it may have the same one."""
-
-    key: object
 
 
 def column_of(values: Iterable[Value]) -> Value:
@@ -61,14 +55,14 @@ def at_row(values: Iterable[Value], row: int) -> list[Value]:
 
 
 def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -> list[Value]:
-    """The function of each row. Tests are several times quicker than calls of these three."""
+    """The function of each row. The commonest are written out, which is several times quicker than calling them."""
     if function is b.choose:
         return [then if test else otherwise for test, then, otherwise in zip(*columns)]  # noqa: B905
     if function is max and len(columns) == 2:
         return [other if other > one else one for one, other in zip(*columns)]  # noqa: B905
     if function is min and len(columns) == 2:
         return [other if other < one else one for one, other in zip(*columns)]  # noqa: B905
-    return list(map(function, *columns))
+    return list(zip(*columns) if function is b.tuple_of else map(function, *columns))  # noqa: B905
 
 
 def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, Weight]:
@@ -115,15 +109,15 @@ class Batch:
         return w.close(world)
 
     def keep(self, live: Variables) -> None:
-        self.values = {key: it for key, it in self.values.items() if key in live or type(key) is _Aside}
+        self.values = {key: it for key, it in self.values.items() if key in live or type(key) is tuple}
 
     def set_aside(self, live: Variables) -> None:
-        """The caller's variables, at the start of a call."""
-        self.values = {_Aside(key): it for key, it in self.values.items() if key in live or type(key) is _Aside}
+        """The caller's variables, each under a key in a tuple. A callee that was outlined from it has the same ones."""
+        self.values = {(key,): it for key, it in self.values.items() if key in live or type(key) is tuple}
 
     def take_back(self) -> None:
         """Those that were set aside, in place of the callee's."""
-        self.values = {key.key: it for key, it in self.values.items() if type(key) is _Aside}
+        self.values = {key[0]: it for key, it in self.values.items() if type(key) is tuple}
 
     def where(self, holds: Sequence[Value]) -> Batch:
         values = {key: Column(compress(it, holds)) if type(it) is Column else it for key, it in self.values.items()}
@@ -174,6 +168,12 @@ class Batch:
                 self.write(key, value)
             else:
                 held[key] = value
+
+    def merge_by(self, others: list[Value]) -> list[Value]:
+        """Keeps apart the rows that differ in those other values, and gives those as they are afterwards."""
+        self.values.update(enumerate(others))
+        self.merge()
+        return [self.values.pop(at) for at in range(len(others))]
 
     def _held(self) -> Sequence[dict[Value, Value]]:
         return self.values, self.cells

@@ -26,6 +26,7 @@ class Line(NamedTuple):
     step: Step
     before: Variables
     after: Variables
+    acts: bool
     blocks: Sequence[list[Line]] = ()
     use: Use | None = None
     """If a roll has one, its target is given that in place of its result."""
@@ -50,7 +51,7 @@ def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables 
                 if not term.takes_world and term.variables <= {step.target, *fixed}:
                     use, after = Use(term, fixed), live_before(found[1])
                     lines[-1] = lines[-1]._replace(step=found[1], before=after)
-        lines.append(Line(step, before, after, blocks, use))
+        lines.append(Line(step, before, after, type(step) is s.Set and bool(step.act), blocks, use))
         after = before
     return lines[::-1]
 

@@ -18,10 +18,10 @@ Weights are whole numbers of ways. Unless fractions are wanted, they become floa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, compress, cycle
-from operator import add, attrgetter, mul, not_
+from itertools import chain, compress, cycle, repeat
+from operator import add, mul, not_
 from typing import TYPE_CHECKING
 
 from ..compiling import steps as s
@@ -30,14 +30,13 @@ from ..core import language as c
 from ..core import places
 from ..core.language import Const, Local
 from ..core.operations import Operation
-from ..core.places import Place
 from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
 from .batches import Batch, Cell, Column, added_up, all_weights, at_row, column_of, each_row, joined, keys_of, mapped
-from .distributions import MOST_BITS, Distribution, Ways, Weight
+from .distributions import Distribution, Ways, Weight
 from .lines import Line, lines_of
 
 if TYPE_CHECKING:
@@ -49,12 +48,13 @@ _MOST_BATCHES = 8
 _DEEPEST_CALLS = 30
 _WORTH_COMPILING = 6
 """The calls after which a routine that does the same for every row is compiled after all."""
+_WORD = 64
+"""In bits. Longer weights are slower than floats."""
 _MOST_CREDIT = 20_000
 _MUCH_WORK = 5_000_000
 """After so much, rows that are too unlikely to matter are left."""
 _RESULT, _NOWHERE = c.local(), c.local()
 _NO_WORLD = w.new_world()
-_PART = attrgetter("part")
 
 
 class _Unsuited(Exception):
@@ -107,16 +107,17 @@ class Lockstep:
     # Steps
 
     def _call(self, name: str, arguments: Sequence[Value], batch: Batch, call: _Call) -> list[Batch]:
-        if name not in self._lines:
-            routine = self.stages.routine(name)
-            if name in self.stages.regions.circling:
-                raise _Unsuited
-            self._lines[name] = routine.parameters, lines_of(routine.body)
-            self.credit += 50 + 20 * len(s.every_step(routine.body))
-        parameters, lines = self._lines[name]
+        parameters, lines = self._lines.get(name) or self._prepared(name)
         batch.values.update(zip(parameters, arguments))  # noqa: B905
         self._block(lines, [batch], call)
         return call.returned
+
+    def _prepared(self, name: str) -> tuple[tuple[Local, ...], list[Line]]:
+        routine = self.stages.routine(name)
+        if name in self.stages.regions.circling:
+            raise _Unsuited
+        self.credit += 50 + 20 * len(s.every_step(routine.body))
+        return self._lines.setdefault(name, (routine.parameters, lines_of(routine.body)))
 
     def _block(self, lines: list[Line], batches: list[Batch], call: _Call) -> list[Batch]:
         """Gives the batches that go on after it."""
@@ -127,7 +128,7 @@ class Lockstep:
         for line in lines:
             step = line.step
             if type(step) is s.Set:
-                if step.act:
+                if line.acts:
                     batches = [part for it in batches for part in self._act(step, it)]
                     continue
                 for batch in batches:
@@ -139,7 +140,7 @@ class Lockstep:
             elif type(step) is s.Roll:
                 batches = [self._roll(step, line, it, call) for it in batches]
             elif type(step) is s.Loop:
-                batches = self._loop(line, batches, call)
+                batches = self._loop(step, line, batches, call)
             else:
                 assert type(step) is s.Leave
                 self._leave(step, batches, call)
@@ -184,14 +185,14 @@ class Lockstep:
             otherwise = self._block(line.blocks[1], otherwise, call)
         return self._joined(then + otherwise, line.after) if then and otherwise else then or otherwise
 
-    def _loop(self, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
+    def _loop(self, loop: s.Loop, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
         outer, call.broken = call.broken, []
         while batches:
             self.solver.count(0)
             if len(batches) > _MOST_BATCHES:
                 raise _Unsuited
             batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
-            if self.solver.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
+            if loop.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
                 for batch in batches:
                     self._merge(batch, line.before)
                 batches = [likely for it in batches for likely in self._likely(it, call)]
@@ -203,7 +204,7 @@ class Lockstep:
         """A cell may be set to a column. Rows that differ in any other change to the world go their own ways."""
         operation: Value = step.value.head
         parts = [self._value(it, batch) for it in step.value.parts]
-        sets_cell = operation.function in (w.set_field, w.set_state) and _has_cells(operation.writes)
+        sets_cell = operation.function in (w.set_field, w.set_state) and places.SETUP not in operation.writes
         if sets_cell:
             batch.values[_RESULT] = parts.pop()
         ways = [(parts, batch)]
@@ -219,7 +220,7 @@ class Lockstep:
                     self.cells[cell] = None
                 part.write(cell, value)
             else:
-                part.values[step.target] = self._function(operation, part)(*own)
+                part.values[step.target] = operation.function(*self._own_arguments(operation, part), *own)
         return [part for _, part in ways]
 
     def _enter(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
@@ -260,7 +261,7 @@ class Lockstep:
     def _merge(self, batch: Batch, needed: Variables) -> None:
         batch.keep(needed)
         batch.merge()
-        if batch.total >> MOST_BITS and not self.solver.fractions:
+        if batch.total >> _WORD and not self.solver.fractions:
             batch.weights, batch.total = [it / batch.total for it in batch.weights], 1
 
     def _likely(self, batch: Batch, call: _Call) -> list[Batch]:
@@ -309,6 +310,11 @@ class Lockstep:
         remembers: bool = True,
     ) -> Batch:
         """With a row for each outcome of each row."""
+        dead = [it for key, it in batch.values.items() if key in line.before and key not in line.after]
+        batch.values.pop(target, None)
+        batch.keep(line.after)
+        if remembers and any(type(it) is Column and id(it) not in map(id, given) for it in dead):
+            given = batch.merge_by(given)  # As when many keys of a table lead to one row.
         solver, keys = self.solver, keys_of(given) or [()]
         shared = id(line), *[Column if type(it) is Column else it for it in given]
         known = self._known.setdefault(shared, {}) if remembers else {}
@@ -320,8 +326,6 @@ class Lockstep:
             raise _Unsuited
         if any(lost := [it.lost for it in each]):
             call.lost.append(solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
-        batch.values.pop(target, None)
-        batch.keep(line.after)
         self.credit = min(self.credit + 6 * before + rows - 10, _MOST_CREDIT)
         solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
         solver.count(50)
@@ -361,7 +365,7 @@ class Lockstep:
                 return function(*parts)
             if function is w.field or function is w.state:
                 return batch.read(parts[0] + parts[1] if function is w.field else (parts[0], parts[1]))
-            return self._function(head, batch)(*parts)
+            return function(*self._own_arguments(head, batch), *parts)
         rows = len(batch.weights)
         self.solver.work += rows * (1 + head.cost)
         if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0])):
@@ -373,14 +377,16 @@ class Lockstep:
         if function is w.field or function is w.state:
             cells = map(batch.read, map(add, *columns) if function is w.field else zip(*columns, strict=True))
             return Column([it[row] if type(it) is Column else it for row, it in enumerate(cells)])
-        return column_of(mapped(self._function(head, batch), columns))
+        return column_of(mapped(function, [*map(repeat, self._own_arguments(head, batch)), *columns]))
 
-    def _function(self, operation: Operation, batch: Batch) -> Callable[..., Value]:
+    def _own_arguments(self, operation: Operation, batch: Batch) -> tuple[Value, ...]:
+        """The run and the world, if it takes them."""
         if not operation.takes_world:
-            return partial(operation.function, self.solver) if operation.takes_run else operation.function
-        if batch.cells and (_has_cells(operation.reads) or places.SETUP in operation.writes):
-            raise _Unsuited  # It would look for them in the world, and they are in columns.
-        return partial(operation.function, *[self.solver] * operation.takes_run, batch.world)
+            return (self.solver,) if operation.takes_run else ()
+        for place in (*operation.reads, *operation.writes) if batch.cells else ():
+            if place.part in ("field", "state") or place == places.SETUP:
+                raise _Unsuited  # It would look for them in the world, and they are in columns.
+        return (self.solver, batch.world) if operation.takes_run else (batch.world,)
 
     def _choice(self, term: Term, batch: Batch) -> Value:
         test, *sides = term.parts
@@ -393,10 +399,6 @@ class Lockstep:
             for side, rows in zip(sides, (holds, list(map(not_, holds))), strict=True)
         )
         return Column([next(then) if it else next(otherwise) for it in holds])
-
-
-def _has_cells(touched: Iterable[Place]) -> bool:
-    return not {"field", "state"}.isdisjoint(map(_PART, touched))
 
 
 def _are_small_wholes(column: Column) -> bool:

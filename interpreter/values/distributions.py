@@ -48,14 +48,16 @@ def totals(dice: Dice, most_work: int = _MOST_WORK) -> Weights[int]:
 
 
 def _totals(dice: Dice, work: _Work) -> Weights[int]:
-    result = _certain(dice.bonus)
+    parts = [_certain(dice.bonus)] if dice.bonus or not dice.terms else []
     many: list[tuple[int, Weights[int]]] = []
     for factor, pool in dice.terms:
         if len(dice.terms) > 1 and _is_many_small_dice(pool, factor):
             many.append((pool.size, _map(like_dice(pool, work)[0], factor.__mul__)))
         else:
-            result = _add(result, _map(_pool_totals(pool, work), factor.__mul__), work)
-    return _add(result, _sum_of_kinds(many, work), work) if many else result
+            own = _pool_totals(pool, work)
+            parts.append(own if factor == 1 else _map(own, factor.__mul__))
+    parts += [_sum_of_kinds(many, work)] if many else []
+    return reduce(lambda first, second: _add(first, second, work), parts)
 
 
 def _is_many_small_dice(pool: Pool, factor: int) -> bool:
@@ -226,7 +228,8 @@ def _sum_of_kinds(kinds: list[tuple[int, Weights[int]]], work: _Work) -> Weights
 
 def _fresh(pool: Pool, work: _Work) -> Weights[int]:
     work.spend(50 * len(pool.faces))
-    return Weights(dict(Counter(pool.faces)), len(pool.faces))
+    faces = pool.faces
+    return Weights(dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces)), len(faces))
 
 
 def _one_die(die: Weights[int], suffix: Suffix, fresh: Weights[int], work: _Work) -> Weights[int]:

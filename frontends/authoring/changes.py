@@ -1,11 +1,13 @@
 """The text that starts a house rule. Until it is edited, it leaves the game as it is.
 
-It is a copy of what the book says, under `replace`, so that every figure is there to be changed. A copy of something
-that itself calls `original` would make its change twice, so that is only passed on to.
+It is a copy of what the book says, under `replace`, so that every figure is there to be changed. What another
+house rule has changed already is built on instead, with `original` or `amend`.
 """
 
+import re
+
 from ...grammar import nodes as n
-from ...grammar.formatter import nodes_in
+from ...grammar.formatter import format_text
 from ...interpreter.analysis import Analysis
 from ...interpreter.values import Signature
 from ...interpreter.values import types as t
@@ -22,23 +24,22 @@ def passing_on(rule: Signature) -> list[str]:
 
 
 def changed_constant(analysis: Analysis, constant: t.Slot) -> str:
-    node = analysis.constants[constant.name].nodes[-1]
-    builds_on = any(isinstance(it, n.Name) and it.name == "original" for it in nodes_in([node.value]))
-    text = f"replace let {constant.name} = original" if builds_on else _copy(analysis, node)
+    *earlier, node = analysis.constants[constant.name].nodes
+    text = f"replace let {constant.name} = original" if earlier else _copy(analysis, node)
     return "\n".join([*as_comment(constant.description), text])
 
 
 def changed_callable(analysis: Analysis, signature: Signature) -> str:
     definition = analysis.definitions(signature.name)[-1]
-    own, *amendments = analysis.declarations(definition)
-    if not analysis.originals(signature):
-        text = "\n\n".join([_copy(analysis, own), *map(analysis.whole_text, amendments)])
-    elif (
-        isinstance(own, n.Table) and own.selection in ("by", "grid", "interpolated") and (keyed := _one_row(signature))
-    ):
-        text = keyed
-    else:
+    parts = analysis.declarations(definition)
+    is_changed, last = bool(definition.previous or parts[1:]), parts[-1]
+    has_keys = signature.table and signature.table.selection in ("by", "grid", "interpolated")
+    if is_changed and has_keys and isinstance(last, n.Table) and (rows := _rows_to_repeat(last)):
+        return format_text("\n".join([f"amend table {signature.name}", *rows])).rstrip()
+    if (is_changed and signature.keyword == "rule") or analysis.originals(signature):
         text = "\n".join(passing_on(signature))
+    else:
+        text = "\n\n".join([_copy(analysis, parts[0]), *map(analysis.whole_text, parts[1:])])
     return "\n".join([*as_comment(signature.description), text])
 
 
@@ -46,11 +47,8 @@ def _copy(analysis: Analysis, node: n.Declaration) -> str:
     return "replace " * (node.change != "replace") + analysis.whole_text(node)
 
 
-def _one_row(signature: Signature) -> str:
-    """An amendment that repeats a row, if one stands alone. A rule in the table's place could not be given a `key`."""
-    table = signature.table
-    if not table or table.selection == "grid":
-        return ""
-    rows = (" | ".join(it.cells) for it in table.rows if "else" not in it.cells[: table.key_columns])
-    row = next((it for it in rows if "original" not in it.lower()), None)
-    return f"amend table {signature.name}\n  | {row} |" if row else ""
+def _rows_to_repeat(table: n.Table) -> list[str]:
+    """Not those that call `original`, nor an `else`, which in an amendment would take other rows' keys."""
+    rows = [it for it in table.cells if not any(re.search(r"^else$|\boriginal\b", cell.text, re.I) for cell in it)]
+    lines = [f"  | {' | '.join(cell.text for cell in row)} |" for row in rows]
+    return lines if len(lines) > (table.change != "amend") else []

@@ -83,10 +83,12 @@ class Game:
         if self.has_no_book:
             return "No rules yet"
         path = located(whole_book(self.path))
-        if is_own(path, self.folder):
-            return f"Playing by {label_of(self.house_file, self.folder)}"
+        own = is_own(path, self.folder)
+        name = label_of(self.house_file, self.folder) if own else path.name
+        if self.problems:
+            return f"Paused, as {name} has problems"
         aside = f", as {self.set_aside.name} doesn't use it" if self.set_aside else ""
-        return f"Playing by {path.name} alone{aside}"
+        return f"Playing by {name}" if own else f"Playing by {name} alone{aside}"
 
     def refresh(self, *, surely: bool = False) -> None:
         """The stamps are taken before the book is read, so that a file saved meanwhile is read again."""

@@ -9,13 +9,8 @@ from . import views
 from .action import Action
 from .game import Game
 
-_PLAYING: dict[str, Callable[..., views.Reply]] = {
-    "state": views.state,
-    "rule": views.rule,
-    "sheet": views.sheet,
-    "act": views.act,
-    "odds": views.odds,
-}
+_PLAYING = ("state", "rule", "sheet", "act", "odds")
+"""Each is a function in `views`."""
 _WRITING = {
     **dict.fromkeys(["read", "save"], "saving"),
     **dict.fromkeys(["analyse", "complete", "explain"], "analysing"),
@@ -40,7 +35,8 @@ def answer(game: Game, name: str, body: str | bytes, progress: Callable[[str, fl
         action = Action(**json.loads(body))
     except (ValueError, TypeError, RecursionError):
         raise NotARequest from None
-    view = _PLAYING.get(name) or getattr(import_module(f".writing.{_WRITING[name]}", __package__), name)
+    module = views if name in _PLAYING else import_module(f".writing.{_WRITING[name]}", __package__)
+    view: Callable[..., views.Reply] = getattr(module, name)
     try:
         return view(game, action, progress) if name in SLOW else view(game, action)
     except HouseruleError as error:

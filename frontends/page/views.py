@@ -168,7 +168,11 @@ def _constant(game: Game, catalogue: Catalogue, name: str) -> Reply:
 
 
 def rule(game: Game, action: Action) -> Reply:
-    edition, party = _as_drafted(game, action)
+    """While unsaved text has errors, the form is that of the saved rules."""
+    try:
+        edition, party = _as_drafted(game, action)
+    except HouseruleError:
+        edition, party = _as_drafted(game, action := attrs.evolve(action, drafts={}))
     book = edition.book
     if action.name.startswith(CONSTANT):
         return _constant(game, book.catalogue, action.name.removeprefix(CONSTANT))

@@ -1,4 +1,4 @@
-"""One turn of a fight in Firefox, driven over its own Marionette protocol: Debian has no geckodriver."""
+"""One turn of a fight, and a rule written, in Firefox, driven over its own Marionette protocol: Debian has no geckodriver."""
 
 import json
 import shutil
@@ -12,7 +12,7 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 pytestmark = pytest.mark.skipif(not FIREFOX, reason="Firefox is not on PATH")
 # Any free port; and with no names and no proxy, it reaches nothing but the page.
 PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0}
-ENTER = "\ue007"
+ENTER, CONTROL, END = "\ue007", "\ue009", "\ue010"
 
 
 class Firefox:
@@ -68,7 +68,7 @@ def firefox(tmp_path):
             process.terminate()
 
 
-def test_a_turn_is_played(skirmish, firefox):
+def test_a_turn_is_played_and_a_rule_is_written(skirmish, firefox):
     firefox.send("Navigate", url=skirmish.address)
     firefox.click("[data-action=fight]")
     firefox.find("[data-file='ada.toml'][aria-current]")
@@ -81,3 +81,12 @@ def test_a_turn_is_played(skirmish, firefox):
     firefox.click("#next")
     health = firefox.find("[data-file='bo.toml'][aria-current] [data-field=hp] b")
     assert firefox.send("GetElementText", id=health)["value"] == "5 / 10"
+
+    firefox.click("#write")
+    firefox.find("#faults .passed")
+    for keys in (f"{CONTROL}{END}", f"rule shout(){ENTER}say 1", f"{CONTROL}z", "say 2"):
+        firefox.type("#text", keys)
+    firefox.find("#call[data-name=shout][data-unsaved]")
+    firefox.click("[data-do=save]")
+    firefox.find("#index [data-name=shout]")
+    assert skirmish.read("house.rules").endswith("\nrule shout()\n  say 2")

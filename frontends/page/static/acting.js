@@ -30,6 +30,12 @@ export async function alone(work) {
   }
 }
 
+/** Does the work once any that is under way is over. */
+export async function inTurn(work) {
+  while (isBusy) await new Promise((resolve) => setTimeout(resolve, 50));
+  await alone(work);
+}
+
 export const act = (action, form) => alone(() => perform(action, form));
 
 /** A failure is told in `form`, if there is one. */

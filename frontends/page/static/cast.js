@@ -57,9 +57,9 @@ export function cast() {
   else if (first && !first.value && !$("#cards .card")) setValue(first, STAND_IN);
 }
 
-/** So that a rule that is being written has odds before anyone is picked. */
+/** So that a rule that is being written has odds before anyone is picked. It is not remembered as a choice. */
 export function castAnyone() {
-  for (const place of places()) if (place.required && !place.value) setValue(place, STAND_IN);
+  for (const place of places()) if (place.required && !place.value) setValue(place, (place.dataset.start = STAND_IN));
 }
 
 /** The new actor takes the place of the one `before`. They never displace anyone else whom the GM has picked. */

@@ -6,12 +6,14 @@ import { difference } from "./history.js";
 const INDENT = "  ";
 const OPENS_A_BLOCK = /^(?:(?:replace|amend|inner|urgent) +)*(?:rule|table|deck|condition|example|character|game|record)\b|^ +(?:if|else|for|repeat|while|every|after|on|before|at)\b/i;
 export const box = $("#text");
-const [painted, gutter] = [$("#painted"), $("#gutter")];
+const [painted, numbers] = [$("#painted"), $("#gutter div")];
 const listeners = [];
 /** By layer, stretches of the text: each is a start, an end and a class. They move with the text until they are renewed. */
 const marks = { colours: [], problems: [], examples: [] };
 let file;
 let lineStarts = [0];
+/** What the margin shows. */
+let numbered = "";
 let isPainting = false;
 let tabLeaves = false;
 
@@ -23,11 +25,11 @@ const lineHeight = () => parseFloat(getComputedStyle(box).lineHeight);
 
 // Showing
 
-export function show(shown, isOwn) {
+export function show(shown) {
   if (file) file.view = [box.selectionStart, box.scrollTop];
   file = shown;
   box.value = file.text;
-  box.readOnly = !isOwn;
+  box.readOnly = !file.own;
   for (const layer in marks) marks[layer] = [];
   const [caret, top] = file.view ?? [0, 0];
   box.setSelectionRange(caret, caret);
@@ -67,8 +69,8 @@ function repaint() {
 function paint() {
   isPainting = false;
   if (!file) return;
-  const height = lineHeight();
-  const first = Math.max(0, Math.min(Math.floor(box.scrollTop / height) - 1, lineStarts.length - 1));
+  const [height, { scrollLeft, scrollTop }] = [lineHeight(), box];
+  const first = Math.max(0, Math.min(Math.floor(scrollTop / height) - 1, lineStarts.length - 1));
   const last = Math.min(first + Math.ceil(box.clientHeight / height) + 2, lineStarts.length);
   const [start, end] = [lineStarts[first], lineStarts[last] ?? file.text.length];
   const inSight = (layer) => marks[layer].filter(([from, to]) => to >= start && from <= end);
@@ -85,13 +87,13 @@ function paint() {
     from = to;
   }
   painted.replaceChildren(...runs);
+  painted.style.translate = `${-scrollLeft}px ${first * height - scrollTop}px`;
+  numbers.style.translate = `0 ${first * height - scrollTop}px`;
   const signs = new Map([...inSight("examples"), ...inSight("problems")].map(([from, , name]) => [lineAt(from), name]));
-  const numbers = Array.from({ length: last - first }, (_, at) => element("div", first + at + 1, signs.get(first + at + 1)));
-  gutter.replaceChildren(element("div", ""));
-  gutter.firstChild.append(...numbers);
-  const top = first * height - box.scrollTop;
-  painted.style.translate = `${-box.scrollLeft}px ${top}px`;
-  gutter.firstChild.style.translate = `0 ${top}px`;
+  const wanted = JSON.stringify([first, last, ...signs]);
+  if (wanted === numbered) return;
+  numbered = wanted;
+  numbers.replaceChildren(...Array.from({ length: last - first }, (_, at) => element("div", first + at + 1, signs.get(first + at + 1))));
 }
 
 /** Where a place in the text is, from the box's corner: its left, top and bottom. */

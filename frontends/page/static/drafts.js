@@ -3,7 +3,10 @@
 import { $, memory } from "./common.js";
 import { History } from "./history.js";
 
-/** By name. `saved` is the text of the `version` that `text` was made from, or null if that is no longer known. */
+/**
+ * By name. `saved` is the text of the `version` that `text` was made from, or null if that is no longer known.
+ * Only an `own` one may be edited.
+ */
 export const files = new Map();
 let isKept = true;
 
@@ -14,8 +17,8 @@ export const drafts = () => Object.fromEntries(unsavedFiles().map((it) => [it.na
 /** Forms and odds follow unsaved text only while it is in sight. */
 export const draftsInView = () => ($("#editor").hidden ? {} : drafts());
 
-export function fileOf(name, text, version, saved = text) {
-  files.set(name, { name, text, saved, version, history: new History() });
+export function fileOf(name, facts) {
+  files.set(name, { name, label: name, own: true, saved: facts.text, ...facts, history: new History() });
   return files.get(name);
 }
 

@@ -1,7 +1,7 @@
 // The editor: which file is open, saving it, and keeping up with changes that are made elsewhere.
 
 import { $, $$, element, memory, notify, view } from "./common.js";
-import { alone } from "./acting.js";
+import { alone, inTurn } from "./acting.js";
 import { ask } from "./asking.js";
 import { box, lineAt, onEdit, rewrite, select, show, startOfLine } from "./code.js";
 import { closeCompletion } from "./completion.js";
@@ -11,8 +11,10 @@ import { difference } from "./history.js";
 import { pasteActions } from "./pasting.js";
 import { onChange, sync } from "./pieces.js";
 import { open } from "./rules.js";
+import { wanted } from "./search.js";
 import { send } from "./transport.js";
 
+const READ_ONLY = "Only to read, as it is not one of this folder’s own files. To alter a part, use its Change button.";
 let current = null;
 /** The file as it is on the disk, while the two versions are shown. */
 let theirs = null;
@@ -24,26 +26,25 @@ let isFollowing = false;
 const optionFor = (name) => $$("#file option").find((it) => it.value === name);
 /** One that isn't listed has been deleted. */
 const versionOnDisk = (name) => optionFor(name)?.dataset.stamp ?? "";
-const isOwn = (name) => !optionFor(name) || "own" in optionFor(name).dataset;
 
 // What is shown
 
+/** Only if it is news, or a screen reader would repeat it at every key. */
+function say(place, text) {
+  if (place && place.textContent !== text) place.textContent = text;
+}
+
 function showState() {
-  for (const { name } of [...unsavedFiles(), ...(current ? [current] : [])]) {
-    if (!optionFor(name)) $("#file optgroup").append(Object.assign(new Option(name, name), { className: "gone" }));
-    if (optionFor(name).matches(".gone")) optionFor(name).dataset.own = "";
-  }
-  for (const option of $$("#file [data-own]")) {
-    const label = option.value + (files.has(option.value) && isUnsaved(files.get(option.value)) ? " •" : "");
-    if (option.text !== label) option.text = label;
+  for (const file of files.values()) {
+    if (!optionFor(file.name) && (file === current || isUnsaved(file))) $("#file").append(new Option(file.label, file.name));
+    say(optionFor(file.name), file.label + (isUnsaved(file) ? " •" : ""));
   }
   document.body.toggleAttribute("data-unsaved", unsavedFiles().length > 0);
-  $("#write")?.setAttribute("aria-expanded", !$("#editor").hidden);
+  say($("#write"), $("#editor").hidden ? "Write rules" : "Back to play");
   if (!current) return;
-  const own = isOwn(current.name);
   $("#file").value = current.name;
-  $("#editor").toggleAttribute("data-read-only", !own);
-  $("#saved").textContent = !own ? "Only to read. To alter something, use its Change button." : isUnsaved(current) ? "Unsaved" : current.version ? "Saved" : "Not made yet";
+  $("#editor").toggleAttribute("data-read-only", !current.own);
+  say($("#saved"), !current.own ? READ_ONLY : isUnsaved(current) ? "Unsaved" : current.version ? "Saved" : "Not made yet");
   $("[data-do=revert]").hidden = !isUnsaved(current);
   $("#clash").hidden = isSaving || !isUnsaved(current) || versionOnDisk(current.name) === current.version;
 }
@@ -69,7 +70,7 @@ async function openFile(name = current?.name ?? unsavedFiles()[0]?.name ?? $("#f
       showState();
       return void notify(reply.error, true);
     }
-    if (!files.has(name)) fileOf(name, reply.text, reply.version);
+    if (!files.has(name)) fileOf(name, reply);
     else if (!isUnsaved(files.get(name))) takeSaved(files.get(name), reply);
   }
   const wasHidden = $("#editor").hidden;
@@ -77,7 +78,7 @@ async function openFile(name = current?.name ?? unsavedFiles()[0]?.name ?? $("#f
   setWriting(true);
   if (isOther) {
     closeCompletion();
-    show((current = files.get(name)), isOwn(name));
+    show((current = files.get(name)));
     $("#remark").replaceChildren();
   }
   showState();
@@ -92,6 +93,8 @@ function closeEditor() {
   stopFinding();
   showState();
   rememberOpenFile();
+  if (unsavedFiles().length) notify("Your unsaved text is kept. Play goes by the saved rules.");
+  if (!$$("#index a").some((it) => it.dataset.name === wanted())) history.replaceState(null, "", "#");
   open(false);
   $("#write")?.focus();
 }
@@ -133,7 +136,7 @@ async function followDisk() {
 /** Those that outlasted a reload, or were typed in another tab. */
 function takeKeptDrafts() {
   for (const { name, text, version } of keptDrafts()) {
-    const file = files.get(name) ?? fileOf(name, text, version, null);
+    const file = files.get(name) ?? fileOf(name, { text, version, saved: null });
     if (file.version !== version) Object.assign(file, { version, saved: null });
     setText(file, text);
   }
@@ -184,9 +187,9 @@ async function save(file) {
 /** Gives whether all unsaved text is saved. */
 export async function saveAll() {
   let isSaved = false;
-  await alone(async () => {
+  await inTurn(async () => {
     isSaved = isSaving = true;
-    const isNew = current && !current.version && isOwn(current.name);
+    const isNew = current && !current.version && current.own;
     for (const file of new Set([...(isNew ? [current] : []), ...unsavedFiles()])) isSaved &&= await save(file);
     await sync();
     isSaving = false;
@@ -238,7 +241,7 @@ export const editorActions = {
   ...problemActions,
   ...pasteActions,
   write: async () => ($("#editor").hidden ? (await openFile()) && box.focus() : closeEditor()),
-  mend: (button) => (button.value && optionFor(button.value) ? goTo(button.value, Number(button.dataset.line)) : openFile()),
+  mend: (button) => (button.value ? goTo(button.value, Number(button.dataset.line)) : openFile()),
   goto: (button) => goTo(button.value, Number(button.dataset.line)),
   change: (button) => written("change", { text: button.value }),
   tidy: () => written("tidy"),
@@ -271,6 +274,8 @@ export const editorActions = {
     box.focus();
   },
 };
+
+box.addEventListener("focus", () => view("editor"));
 
 document.addEventListener("change", ({ target }) => {
   if (target.id === "file") openFile(target.value);

@@ -9,7 +9,9 @@ import { open } from "./rules.js";
 import { wanted } from "./search.js";
 import { send } from "./transport.js";
 
-const AFTER = { typing: 150, caret: 250, odds: 350, examples: 700 };
+const SHORTEST_PAUSE = 150;
+const LONGEST_PAUSE = 600;
+const AFTER = { typing: SHORTEST_PAUSE, caret: 250, odds: 350, examples: 700 };
 const MOST_LISTED = 50;
 const timers = {};
 /** The last analysis, with the `text` that it was of. */
@@ -35,14 +37,17 @@ export function stopFinding() {
 export function refind(atOnce = false) {
   stopFinding();
   $("#findings").ariaBusy = true;
+  $("#explained").replaceChildren();
   if (!atOnce) return later("typing", analyse);
-  for (const id of ["#faults", "#examples", "#explained"]) $(id).replaceChildren();
+  for (const id of ["#faults", "#examples"]) $(id).replaceChildren();
   analyse();
 }
 
 async function analyse() {
-  let text;
-  const reply = await ask("analyse", () => ((text = box.value), request()));
+  let text, began;
+  const reply = await ask("analyse", () => (([text, began] = [box.value, performance.now()]), request()));
+  // A slow check waits for a real pause, and leaves the processor to the typing.
+  if (reply) AFTER.typing = Math.min(Math.max(SHORTEST_PAUSE, (performance.now() - began) / 2), LONGEST_PAUSE);
   if (!reply || reply.asked.name !== $("#file").value) return;
   if (reply.error) return void ($("#faults").innerHTML = `<li class="failed">${reply.error}</li>`);
   latest = { ...reply, text, name: reply.asked.name };
@@ -104,7 +109,8 @@ async function explain() {
 function followCaret() {
   if (document.body.hasAttribute("data-mending")) return;
   const name = document.activeElement === box && latest.outline.findLast(([start]) => start <= box.selectionStart)?.[1];
-  const isOther = name && name !== wanted() && latest.in_force;
+  const hidesOdds = name && name.startsWith("let ") && $("#call") && !box.readOnly; // A constant has none of its own.
+  const isOther = name && name !== wanted() && latest.in_force && !hidesOdds;
   if (isOther) history.replaceState(null, "", `#${encodeURIComponent(name)}`);
   if (isOther || drawn !== JSON.stringify(drafts())) open(false);
   drawn = JSON.stringify(drafts());

@@ -4,7 +4,7 @@ import { $, $$, notify, view } from "./common.js";
 import { act, isSecondClick, reply } from "./acting.js";
 import { cast, choose, followTurn, picked, whoseTurn } from "./cast.js";
 import { editorActions, saveAll } from "./editor.js";
-import { changedValues, forgive, showUnits, valueOf } from "./forms.js";
+import { changedValues, complain, forgive, showUnits, valueOf } from "./forms.js";
 import { findOdds, rangeOf } from "./odds.js";
 import { onChange, poll, seenOf, sync } from "./pieces.js";
 import { open, refreshParty, rememberUnits } from "./rules.js";
@@ -84,6 +84,7 @@ const actions = {
   async run(form, { submitter }) {
     if ("unsaved" in form.dataset) {
       const { name } = form.dataset;
+      if ("mending" in document.body.dataset) return complain(form, { error: "Mend the problems in the editor first." });
       if (!(await saveAll()) || (form = $("#call"))?.dataset.name !== name) return;
     }
     const values = changedValues(form);

@@ -31,8 +31,8 @@ function score(link, sought) {
   const points = sought.map((word) => Math.max(...sources(link).map((it) => fit(it, word)))).filter(Boolean);
   if (!points.length) return 0;
   const name = sources(link)[0];
-  const isInner = "inner" in link.dataset;
   const isNamed = name.words.join() === sought.join();
+  const isInner = "inner" in link.dataset && !(isNamed && link.matches(".constant"));
   const nearness = isNamed ? 130 : name.stems.every((it) => sought.map(stem).includes(it)) ? 120 : 0;
   const standing = isInner ? 0 : nearness || points.length === sought.length ? 1e4 : 50;
   return standing + 100 * points.length + points.reduce((a, b) => a + b) + nearness - link.textContent.length / 1000;

@@ -1,5 +1,6 @@
 """What the editor shows of a text: colours, problems, completions, and a word on what is at the caret."""
 
+from ....common.memory import collector_paused
 from ....common.problems import Problem
 from ....grammar import nodes as n
 from ...editor import navigation
@@ -14,15 +15,17 @@ from ...wording import first_sentence
 from ..action import Action
 from ..game import Game
 from ..rule_files import is_own
-from ..views import Reply, render
+from ..views import CONSTANT, Reply, render
 from .drafts import book_path
 from .open_file import OpenFile, units
+from .saving import is_only_to_read
 
 
+@collector_paused()
 def analyse(game: Game, action: Action) -> Reply:
     """`colours` has three numbers a token: its start, its end and its place in `kinds`.
 
-    `outline` has where each declaration starts, with its name if it has a form. `problems` are also those that the
+    `outline` has where each declaration starts, with its address on the page if it has one. `problems` are also those that the
     text makes in the rest of the rules in force.
     """
     file = OpenFile(game, action, action.name)
@@ -38,11 +41,17 @@ def analyse(game: Game, action: Action) -> Reply:
         "colours": [it for span, kind in colours(document) for it in (*offsets.of(span), kinds[kind])],
         "problems": [_problem(file, it, is_here) for it, is_here in problems],
         "outline": [
-            (offsets.at(it.span.line, 1), it.name.name if isinstance(it, n.Callable) else "")
+            (offsets.at(it.span.line, 1), _address(it))
             for it in document.file.declarations
         ],
         "in_force": file.path in in_force.files,
     }
+
+
+def _address(node: n.Declaration) -> str:
+    if isinstance(node, n.Slot):
+        return CONSTANT + node.name.name
+    return node.name.name if isinstance(node, n.Callable) else ""
 
 
 def _problem(file: OpenFile, problem: Problem, is_here: bool) -> Reply:
@@ -68,13 +77,13 @@ def _gist(note: Note | None) -> str:
 
 
 def explain(game: Game, action: Action) -> Reply:
-    """The caret may stand just after a name."""
+    """The caret may stand just after a name. At the margin, where it is put on going to a line, it asks nothing."""
     file = OpenFile(game, action, action.name)
     at = file.offsets.point(action.start)
-    for point in (at, at._replace(column=at.column - 1)):
+    for point in (at, at._replace(column=at.column - 1)) if at.column > 1 else ():
         if found := hover(file.document, point):
             span = navigation.definition(file.document, point)
-            source = file.place(span) if span else None
-            is_listed = source and source["file"] in game.rule_files
-            return {"html": render("explained", notes=found[1], source=source if is_listed else None)}
+            source = file.place(span) if span and span[:2] != (str(file.path), at.line) else None
+            can_open = source and (source["file"] in game.rule_files or is_only_to_read(game, str(source["file"])))
+            return {"html": render("explained", notes=found[1], source=source if can_open else None)}
     return {"html": ""}

@@ -2,11 +2,14 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from typing import get_args
 
-from ....grammar import nodes as n
+from ....common.problems import Mistake
+from ....common.text import split_lines
 from ....grammar.formatter import CannotFormat, format_text
-from ....grammar.reader import read_file
+from ....grammar.lines import Line, logical_lines
+from ....grammar.parser import keywords, parse
 from ....interpreter import HouseruleError
 from ...importing.imported import Numbers
 from ...importing.importer import PASTED, import_pasted
@@ -16,7 +19,9 @@ from ..views import Reply, render
 from .editing import names_taken
 from .open_file import OpenFile, units
 
-_BLOCK_HEADINGS = ("rule pasted()", "condition pasted()", "character")
+_MOST_JUDGED = 200
+_RULING = re.compile(r"^[ |:]*---", re.M)
+_TABLE_HEADING = re.compile(r"((replace|amend|inner) +)*(table|deck) ", re.I)
 _PLACE = re.compile(rf"^{PASTED}(?::(\d+))?: ", re.M)
 _ABOUT_AN_OPTION = re.compile(r"[^.]*--numbers[^.]*\.")
 
@@ -48,34 +53,43 @@ def paste(game: Game, action: Action) -> Reply:
 
 
 def _is_rules(text: str, before: str) -> bool:
-    """Whole declarations, lines of a block, comments, or more rows for the table above the caret."""
-    lines = [it.strip() for it in text.splitlines() if it.strip() and not it.lstrip().startswith("#")]
-    above = [it.strip() for it in before.rsplit("\n", 2)[-2:]]
-    is_in_table = any(re.match(r"\||((replace|amend|inner) +)*(table|deck) ", it, re.I) for it in above)
-    if all(is_in_table and it.startswith("|") for it in lines):
-        return True
-    declarations = read_file("", text).declarations
-    if any(isinstance(it, n.Callable | n.Example | n.Slot | n.Choice) and _has_substance(it) for it in declarations):
-        return True
-    block = "".join(f"\n  {it}" for it in text.strip("\r\n").splitlines())
-    return any(not read_file("", it).problems for it in (text, *(heading + block for heading in _BLOCK_HEADINGS)))
+    """Whether most of its lines can be read as rules; or its rows are a rule file's.
+
+    `Table Loot` can be read so, but with that capital it is a document's caption.
+    """
+    lines = logical_lines("", split_lines(text))
+    if not all(it.is_row for it in lines):
+        judged = [it for it in lines if it.indent or not it.is_row][:_MOST_JUDGED]
+        return not text.startswith("Table ") and 2 * sum(map(_can_be_read, judged)) >= len(judged)
+    above = before.rstrip(" \t|").removesuffix("\n").rpartition("\n")[2].strip()
+    are_more_rows = above.startswith("|") and not _RULING.search(text)
+    return not lines or bool(lines[-1].indent or are_more_rows or _TABLE_HEADING.match(above))
 
 
-def _has_substance(node: n.Declaration) -> bool:
-    """A document's `Table Loot`, above its rows, would pass for a heading."""
-    return not isinstance(node, n.Table) or bool(
-        node.by or node.change or any(it.span.column > 3 for row in node.cells[:1] for it in row[:1])
-    )
+def _can_be_read(line: Line) -> bool:
+    """A key and a word, or a word alone, would pass for a value."""
+    if line.is_row:
+        return True
+    if line.mistake or not line.word.isidentifier() or not (line.tokens[1:] or line.word in keywords()):
+        return False
+    for start in ("statement", "declaration", "clause", "field"):
+        with suppress(Mistake):
+            parse(start, line.tokens)
+            return True
+    return False
 
 
 def _between_declarations(before: str, after: str) -> tuple[str, str]:
-    """Moves the place on to the end of any declaration that it is in."""
+    """Moves the place on to the end of any block that it is in, or back to before a declaration's description."""
     if before.rpartition("\n")[2].strip():
         rest, ending, after = after.partition("\n")
         before += rest + ending
-    block = re.match(r"(?:\s*\n)?(?:[ \t|].*(?:\n\s*\n|\n|\Z))*", after)
-    end = block.end() if block else 0
-    return (before + after[:end]).rstrip(), after[end:].lstrip("\n")
+    above, below = before.split("\n"), after.split("\n")
+    below[0] = above.pop() + below[0]
+    while below[0][:1].strip() and above and above[-1].startswith("#"):
+        below.insert(0, above.pop())
+    block = list(takewhile(lambda it: it[:1] in " \t|", below))
+    return "\n".join([*above, *block]).rstrip(), "\n".join(below[len(block) :])
 
 
 def _told(tables: list[tuple[str, int]], notes: list[str], doubts: list[str]) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from ....common import limits
 from ....common.text import Decoded, Encoding, decode, decode_for_editing, read_bytes
-from ....interpreter import MAIN_FILE, HouseruleError, whole_book
+from ....interpreter import MAIN_FILE, SHELF, HouseruleError, whole_book
 from ...authoring.new_books import empty_house_rules
 from ...files import rewrite, write_new
 from ..action import Action
 from ..game import Game
-from ..rule_files import rule_bytes, version_of
+from ..rule_files import is_own, label_of, rule_bytes, version_of
 from ..views import Reply
 from .drafts import own_path
 
@@ -22,9 +22,14 @@ _LINE_END = re.compile("\r\n|\r|\n")
 
 
 def readable_path(game: Game, name: str) -> Path:
-    """One of the folder's own, or one that the book is made of."""
-    file = game.rule_files.get(name)
-    return Path(name) if file and not file.is_own and file.version else own_path(game, name)
+    """One of the folder's own, one that the book is made of, or a shipped one."""
+    return Path(name) if is_only_to_read(game, name) else own_path(game, name)
+
+
+def is_only_to_read(game: Game, name: str) -> bool:
+    if file := game.rule_files.get(name):
+        return not file.is_own and bool(file.version)
+    return Path(name) in SHELF.glob("*/*.rules")
 
 
 def saved_text(game: Game, path: Path) -> tuple[str, str]:
@@ -55,8 +60,8 @@ def require_room(game: Game, path: Path) -> None:
 
 def read(game: Game, action: Action) -> Reply:
     game.refresh()
-    text, version = saved_text(game, readable_path(game, action.name))
-    return {"text": text, "version": version}
+    text, version = saved_text(game, path := readable_path(game, action.name))
+    return {"text": text, "version": version, "own": is_own(path, game.folder), "label": label_of(path, game.folder)}
 
 
 def save(game: Game, action: Action) -> Reply:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from .private import open_private, write_private
 
 _MOST_OF_A_KIND = 60
@@ -36,10 +34,17 @@ def write_cache(kind: str, key: str, *parts: bytes) -> None:
     """If it can be written."""
     file = _file(kind, key)
     with suppress(OSError):
-        write_private(file, b"".join(_heading(part) + part for part in parts))
+        write_private(file, cache_file(kind, key, *parts)[1])
         for old in sorted(file.parent.glob(f"{kind}-*"), key=lambda it: it.stat().st_mtime)[:-_MOST_OF_A_KIND]:
             old.unlink()
 
 
+def cache_file(kind: str, key: str, *parts: bytes) -> tuple[str, bytes]:
+    """Its name and its content."""
+    return _file(kind, key).name, b"".join(_heading(part) + part for part in parts)
+
+
 def _file(kind: str, key: str) -> Path:
+    from platformdirs import user_cache_path
+
     return user_cache_path("houserule") / f"{kind}-{zlib.crc32(key.encode(errors='surrogatepass')):08x}"

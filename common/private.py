@@ -44,5 +44,5 @@ def _open(path: str, flags: int) -> int:
 
 def _require_own(status: os.stat_result, forbidden: int, path: Path) -> None:
     """Windows has no such owners and modes. There, the folders of an account's profile are closed to the others."""
-    if sys.platform != "win32" and (status.st_uid != os.geteuid() or status.st_mode & forbidden):
+    if sys.platform not in ("win32", "emscripten") and (status.st_uid != os.geteuid() or status.st_mode & forbidden):
         raise PermissionError(f"{path} is open to other accounts")

@@ -9,8 +9,10 @@ from .wording import first_sentence, with_code, words
 
 
 def templates_in(folder: Path) -> jinja2.Environment:
+    """Or those that `compile_templates` made of them, where they stand ready in a folder `compiled` there."""
+    compiled = folder / "compiled"
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder),
+        loader=jinja2.ModuleLoader(compiled) if compiled.is_dir() else jinja2.FileSystemLoader(folder),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -8,7 +8,7 @@ from typing import Any, cast
 import lark
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from ..common.cache import read_cache, write_cache
+from ..common.cache import cache_file, read_cache, write_cache
 from ..common.problems import Mistake, Span
 from . import nodes as n
 from .builder import Builder
@@ -37,16 +37,28 @@ class _Builder(Builder):
 
 def _cached_parser() -> lark.Lark:
     """Lark's own `cache` option would unpickle a file whoever wrote it."""
-    grammar = grammar_text()
-    key = f"{lark.__version__} {_STARTS} {grammar}"
+    key = _cache_key()
     with suppress(Exception):  # Whatever is wrong with the cache, the parser is made afresh.
         saved = io.BytesIO(next(read_cache("parser", key)))
         if saved.read(len(key.encode())) == key.encode():
             return lark.Lark.load(saved)
-    parser = lark.Lark(grammar, parser="lalr", lexer="basic", start=_STARTS, transformer=cast(Any, _Builder()))
-    parser.save(saved := io.BytesIO())
-    write_cache("parser", key, key.encode() + saved.getvalue())
+    parser = lark.Lark(grammar_text(), parser="lalr", lexer="basic", start=_STARTS, transformer=cast(Any, _Builder()))
+    write_cache("parser", key, _saved(parser))
     return parser
+
+
+def _cache_key() -> str:
+    return f"{lark.__version__} {_STARTS} {grammar_text()}"
+
+
+def _saved(parser: lark.Lark) -> bytes:
+    parser.save(saved := io.BytesIO())
+    return _cache_key().encode() + saved.getvalue()
+
+
+def parser_file() -> tuple[str, bytes]:
+    """The name and the content of its file in the cache, for another computer's."""
+    return cache_file("parser", _cache_key(), _saved(_grammar()[0]))
 
 
 @cache

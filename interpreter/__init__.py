@@ -25,19 +25,24 @@ from .values.showing import Quantity
 if TYPE_CHECKING:
     from .odds import Odds, OddsError, Study, StudyError, study, study_dice
     from .playing.view import ConditionView, Due, FieldView, Sheet
+    from .porting import ported, unported
     from .sheets.history import last_undone, log, redo, undo
     from .sheets.records import Entry
+    from .sheets.sharing import JOURNAL_FILE, journal_of, without_notes
 
 _LATER = {
     **dict.fromkeys(["Odds", "OddsError"], ".solving.results"),
     **dict.fromkeys(["Study", "StudyError", "study", "study_dice"], ".odds"),
     **dict.fromkeys(["last_undone", "log", "redo", "undo"], ".sheets.history"),
     "Entry": ".sheets.records",
+    **dict.fromkeys(["JOURNAL_FILE", "journal_of", "without_notes"], ".sheets.sharing"),
+    **dict.fromkeys(["ported", "unported"], ".porting"),
     **dict.fromkeys(["ConditionView", "Due", "FieldView", "Sheet"], ".playing.view"),
 }
 
 __all__ = [
     "GAME_FILE",
+    "JOURNAL_FILE",
     "MAIN_FILE",
     "MISSING",
     "SHELF",
@@ -71,11 +76,13 @@ __all__ = [
     "find_book",
     "is_device_name",
     "is_sheet_name",
+    "journal_of",
     "last_undone",
     "load",
     "load_cached",
     "log",
     "new_seed",
+    "ported",
     "quoting_sheets",
     "random_throw",
     "redo",
@@ -87,9 +94,11 @@ __all__ = [
     "study",
     "study_dice",
     "undo",
+    "unported",
     "way_to",
     "whole_book",
     "with_ending",
+    "without_notes",
 ]
 
 # The language's own limits on nesting come before this one.

@@ -7,18 +7,19 @@ import os
 import pickle
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from threading import RLock
-from typing import TYPE_CHECKING, TypeVar, cast
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from ..common.cache import read_cache, write_cache
 from ..common.memory import collector_paused
 from ..common.problems import HouseruleError
 from ..common.text import decode, split_lines
 from .book import Book, Expression
-from .compiling.program import Program
+from .compiling.program import Compiled, Program
 from .core import names
 from .shelf import SHELF, Lookup, book_files
 from .values import types as t
@@ -33,16 +34,26 @@ _T = TypeVar("_T")
 
 def cached(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T]:
     """A book, and something that goes with it."""
-    if found := _read(kind, key, make):
+    mark = key, _program_files()
+    if found := book_from(read_cache(kind, key), mark, make):
         return found
     book, extra = make()
-    with suppress(Exception), collector_paused():
-        _write(kind, key, book, extra)
-    return _read(kind, key, make) or (book, extra)
+    with suppress(Exception):
+        write_cache(kind, key, *parts_of(book, extra, Format(mark, Packer, book.program.compile)))
+    return book_from(read_cache(kind, key), mark, make) or (book, extra)
 
 
-def _write(kind: str, key: str, book: Book, extra: object) -> None:
-    """The file has three parts. The last two are read only if they are wanted, and refer to the objects of the first.
+class Format(NamedTuple):
+    """A book is read back only by one who gives the same `mark`."""
+
+    mark: object
+    packer: type[Packer]
+    compile: Callable[[str], Compiled]
+
+
+@collector_paused()
+def parts_of(book: Book, extra: object, format: Format) -> list[bytes]:
+    """There are three. The last two are read only if they are wanted, and refer to the objects of the first.
 
     1. What the book was made from, and what it takes to play it.
     2. Each routine packed apart, for odds to unpack those that they need.
@@ -51,26 +62,24 @@ def _write(kind: str, key: str, book: Book, extra: object) -> None:
     files = _book_files(lookups := [it for volume in book.checked.volumes for it in volume.lookups])
     now = {name: split_lines(decode(content, name)) for name, _, content in files}
     if now != {name: book.catalogue.files[name] for it in lookups for name in it.files}:
-        return  # A file has been saved, added or removed since the book was read.
+        raise HouseruleError("One of the book's files has just been saved, added or removed. Try again.")
     book.compile_field_readers()
     program = book.program
     functions = [name for name in program.source() if not name.startswith("example ")]
-    for name in functions:
-        program.compile(name)
-    writer = pickle.Pickler(first := io.BytesIO())
-    writer.dump((lookups, (key, _program_files(), files)))
-    writer.dump((os.urandom(8).hex(), book.catalogue, program.names, program.compiled, book.field_readers, extra))
+    compiled = {program.names.function(name): format.compile(name) for name in functions}
+    writer = format.packer(first := io.BytesIO())
+    writer.dump((lookups, (format.mark, files)))
+    writer.dump((os.urandom(8).hex(), book.catalogue, program.names, compiled, book.field_readers, extra))
     shared = {id(it): number for number, it in writer.memo.copy().values()}
-    routines = {name: zlib.compress(_packed(program.routine(name), shared), 1) for name in functions}
-    write_cache(kind, key, first.getvalue(), pickle.dumps(routines), _packed(book.checked.model, shared, _ModelPacker))
+    routines = {it: zlib.compress(_packed(program.routine(it), shared, format.packer), 1) for it in functions}
+    return [first.getvalue(), *(_packed(it, shared, format.packer) for it in (routines, book.checked.model))]
 
 
-def _read(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T] | None:
+def book_from(parts: Iterator[bytes], mark: object, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T] | None:
     with suppress(Exception), collector_paused():  # Whatever is wrong with the cache, the book is made afresh.
-        parts = read_cache(kind, key)
-        reader = pickle.Unpickler(io.BytesIO(next(parts)))
+        reader = _Unpacker(io.BytesIO(next(parts)))
         lookups, inputs = reader.load()
-        if inputs == (key, _program_files(), _book_files(lookups)) and all(it.still_holds() for it in lookups):
+        if inputs == (mark, _book_files(lookups)) and all(it.still_holds() for it in lookups):
             stamp, catalogue, names, compiled, readers, extra = reader.load()
             rest, whole = _Rest(stamp, reader, parts), cache(lambda: make()[0])
             program = Program(lambda: rest.model().functions, names, compiled, rest.routine)
@@ -150,15 +159,13 @@ class _Rest:
             write_cache("expression", key, ascii(key).encode(), _packed((expression, routine), shared))
 
 
-class _Packer(pickle.Pickler):
-    shared: dict[int, int]
+class Packer(pickle.Pickler):
+    shared: Mapping[int, int] = MappingProxyType({})
     """By id, the number of each object of the first part. It is referred to, not copied."""
 
-    def persistent_id(self, obj: object) -> int | None:
+    def persistent_id(self, obj: object) -> int | str | None:
         return self.shared.get(id(obj))
 
-
-class _ModelPacker(_Packer):
     def reducer_override(self, obj: object) -> Value:
         from .checking.outside import trimmed
 
@@ -168,11 +175,12 @@ class _ModelPacker(_Packer):
 class _Unpacker(pickle.Unpickler):
     shared: dict[int, object]
 
-    def persistent_load(self, pid: int) -> object:
-        return self.shared[pid]
+    def persistent_load(self, pid: int | str) -> object:
+        """A text stands for itself."""
+        return pid if isinstance(pid, str) else self.shared[pid]
 
 
-def _packed(value: object, shared: dict[int, int], packer: type[_Packer] = _Packer) -> bytes:
+def _packed(value: object, shared: dict[int, int], packer: type[Packer] = Packer) -> bytes:
     writer = packer(data := io.BytesIO())
     writer.shared = shared
     writer.dump(value)

@@ -52,6 +52,7 @@ def import_(
     run(files, output, force=force, form=form, numbers=numbers, roll_dice=roll_dice, encoding=encoding)
 
 
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "foundry"}
 
 
@@ -60,7 +61,7 @@ _BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "foun
 @click.option(
     "--to",
     "form",
-    type=click.Choice(["html", "markdown", "foundry", "roll20"], case_sensitive=False),
+    type=click.Choice(["html", "markdown", "foundry", "roll20", "app"], case_sensitive=False),
     help="The format. It may be left out where the output ends in .html, .md or .json.",
 )
 @click.option(
@@ -78,25 +79,59 @@ _BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "foun
     metavar="N",
     help="Write the layout of Foundry 13 and later, if N is 13 or more. The default is 10, which later ones upgrade.",
 )
+@click.option("--party", type=_FOLDER, metavar="FOLDER", help="For an app: put in this folder's sheets.")
+@click.option("--with-notes", is_flag=True, help="For an app: keep the sheets' notes and comments.")
+@click.option("--with-journal", is_flag=True, help="For an app: keep the story so far. It needs --with-notes.")
+@click.option(
+    "--runtime",
+    type=_FOLDER,
+    metavar="FOLDER",
+    help="For an app: put in this copy of Pyodide, so it needs no internet.",
+)
 @click.option("--force", is_flag=True, help="Overwrite files that are there.")
 def export(
-    book: str, form: str | None, output: Path | None, tables: tuple[str, ...], foundry_version: int | None, force: bool
+    book: str,
+    form: str | None,
+    output: Path | None,
+    tables: tuple[str, ...],
+    foundry_version: int | None,
+    party: Path | None,
+    with_notes: bool,
+    with_journal: bool,
+    runtime: Path | None,
+    force: bool,
 ) -> None:
-    """Write a book for printing, or for another tool.
+    """Write a book for a friend, for printing, or for another tool.
 
-    As a printable page or Markdown, or its rolled tables for Foundry VTT or Roll20.
+    As an app, which is one HTML file that plays the whole game in a browser, with nothing to install.
+    Or as a printable page or Markdown, or its rolled tables for Foundry VTT or Roll20.
     Tables keep their odds, and whatever a format can't carry is listed.
 
     \b
     Examples:
+      houserule export house.rules --to app -o game.html --party .
       houserule export coriolis --to html -o screen.html
       houserule export coriolis --to foundry -o foundry_tables
     """
-    from ..exporting.exporter import run
-
     form = form or _BY_ENDING.get(output.suffix.lower() if output else "")
     if form is None:
-        raise click.UsageError("Say which format to write: --to html, markdown, foundry or roll20.")
+        raise click.UsageError("Say which format to write: --to app, html, markdown, foundry or roll20.")
     if foundry_version and form != "foundry":
         raise click.UsageError(f"--foundry-version is only for Foundry, and this writes {form}. Leave it out.")
-    run(book, form, output, tables, force=force, foundry_version=foundry_version or 10)
+    for_app = {"--party": party, "--runtime": runtime, "--with-notes": with_notes, "--with-journal": with_journal}
+    if form != "app":
+        from ..exporting.exporter import run
+
+        if given := next((it for it in for_app if for_app[it]), None):
+            raise click.UsageError(f"{given} is only for an app, and this writes {form}. Add --to app.")
+        return run(book, form, output, tables, force=force, foundry_version=foundry_version or 10)
+    from ..app.contents import Private
+    from ..app.exporter import export_app
+
+    if not output:
+        raise click.UsageError("Name the file to write, as in `-o game.html`.")
+    if tables:
+        raise click.UsageError("An app has the whole book. Leave out --table.")
+    if (with_notes or with_journal) and not party:
+        raise click.UsageError("Notes and the journal belong to sheets. Name their folder with --party.")
+    export_app(book, output, party, runtime, Private(with_notes, with_journal), force=force)

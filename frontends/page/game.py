@@ -21,7 +21,6 @@ from ...interpreter import (
     load,
     whole_book,
 )
-from ...interpreter.analysis import Analysis
 from .cards import CardLayout
 from .party import Party, digest
 from .rule_files import RuleFile, book_for, described, house_file, is_own, label_of, located, rule_files_in
@@ -36,15 +35,14 @@ class Edition:
 
     def __init__(self, book: Book, folder: Path) -> None:
         self.book, self._folder = book.within(folder), folder
-        self.version = digest(self.book.catalogue.files)
+        self.version = digest([*self.book.catalogue.files.values()])
         self.layout = CardLayout(self.book, self.version)
-        self._volumes = Analysis(self.book).volumes
-        self.has_house_rules = len(self._volumes) > 1
+        self.has_house_rules = len(self.book.catalogue.books) > 1
 
     @cached_property
     def plain(self) -> Book:
         """The book without its house rules."""
-        return load(self._volumes[0].path).within(self._folder)
+        return load(Path(next(iter(self.book.catalogue.books)))).within(self._folder)
 
 
 class Game:
@@ -53,7 +51,8 @@ class Game:
     `path` is the book in force: the one that was named, or the folder's own rules. `stamps` changes with any rule file.
     """
 
-    def __init__(self, book: str | None, folder: Path) -> None:
+    def __init__(self, book: str | None, folder: Path, load: Callable[[Path], Book] = load) -> None:
+        self._load = load
         self._named, self.folder = None if book is None else find_book(book), Path(os.path.realpath(folder))
         self.path = book_for(self._named, self.folder)
         self.edition: Edition | None = None
@@ -106,10 +105,10 @@ class Game:
             self.edition, self.problems = None, []
             return []
         try:
-            book = load(self.path)
+            book = self._load(self.path)
             if self._named and self.path != self._named and not _uses(book, self._named):
                 self.path, self.set_aside = self._named, self.path
-                book = load(self.path)
+                book = self._load(self.path)
             self.edition, self.problems, blamed = Edition(book, self.folder), [], []
         except BookError as error:
             errors = [it for it in error.problems if it.severity == "error"]

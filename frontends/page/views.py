@@ -9,7 +9,6 @@ import attrs
 
 from ...common.problems import HouseruleError, counted
 from ...interpreter import MAIN_FILE, SHELF, Due, RunError, redo, shipped_books, undo
-from ...interpreter.odds import StudyError
 from ...interpreter.values import Catalogue, Signature
 from ..table_layout import laid_out, remarks
 from ..templating import prose, templates_in
@@ -18,7 +17,6 @@ from . import forms
 from .action import Action
 from .actions import play
 from .cards import Card
-from .charts import chart_for
 from .game import Edition, Game
 from .mistakes import FieldError
 from .party import Party, digest
@@ -33,7 +31,7 @@ _EXACT_BELOW = 120
 CONSTANT = "let "
 """Begins the address of a constant."""
 _KINDS = ("rule", "table", "condition")
-_TEMPLATES = templates_in(Path(__file__).with_name("templates"))
+TEMPLATES = templates_in(Path(__file__).with_name("templates"))
 
 
 def _roughly(due: Due) -> str:
@@ -44,7 +42,7 @@ def _roughly(due: Due) -> str:
     return f"about {counted(int(due.left.amount / _SECONDS_IN[parts[0][1]] + 0.5), parts[0][1])}"
 
 
-_TEMPLATES.filters.update(
+TEMPLATES.filters.update(
     percent=percent,
     lines=lines_of,
     editor=forms.editor,
@@ -55,16 +53,12 @@ _TEMPLATES.filters.update(
 
 
 def render(template: str, **facts: object) -> str:
-    return _TEMPLATES.get_template(f"{template}.jinja").render(facts)
+    return TEMPLATES.get_template(f"{template}.jinja").render(facts)
 
 
-def refusal(error: HouseruleError) -> Reply:
+def refusal(error: HouseruleError, gist: str = "") -> Reply:
     """Where a rule has refused or failed, its own words come first, and its place in the book is folded away."""
-    gist = error.message if isinstance(error, RunError) else ""
-    if isinstance(error, StudyError):
-        case, (chance, failure) = next((case, it) for case, odds in error.study.each() for it in odds.errors)
-        gist = " ".join([f"For {case}:"] * bool(case) + [f"With chance {percent(chance)}:"] * (chance < 1))
-        gist = f"{gist} {failure.message}".strip()
+    gist = error.message if isinstance(error, RunError) else gist
     field = {"field": error.field} if isinstance(error, FieldError) else {}
     return {"error": render("complaint", gist=gist, error=str(error)).strip(), **field}
 
@@ -212,6 +206,14 @@ def act(game: Game, action: Action) -> Reply:
 
 
 def odds(game: Game, action: Action, progress: Callable[[str, float], None]) -> Reply:
+    from ...interpreter.odds import StudyError  # Play needn't wait for the solver to be imported.
+    from .charts import chart_for
+
     edition, party = _as_drafted(game, action)
-    chart = chart_for(edition, action, bool(party.game.version), progress)
+    try:
+        chart = chart_for(edition, action, bool(party.game.version), progress)
+    except StudyError as error:
+        case, (chance, failure) = next((case, it) for case, odds in error.study.each() for it in odds.errors)
+        where = [f"For {case}:"] * bool(case) + [f"With chance {percent(chance)}:"] * (chance < 1)
+        return refusal(error, " ".join([*where, failure.message]))
     return {"html": render("chart", chart=chart, rough=action.rough)}

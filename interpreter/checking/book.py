@@ -70,6 +70,7 @@ class Checked:
             model.turns,
             model.layout.game_count,
             any(slot is model.own_game_fields["everyone"] for _, slot in model.report.references),
+            {str(volume.path): [file.path for file in volume.files] for volume in self.volumes},
         )
 
     def expression(self, text: str, wanted: t.Type | None, variables: list[t.Slot]) -> CheckedExpression:

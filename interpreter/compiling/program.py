@@ -15,6 +15,7 @@ from .linking import FILE_NAME, Names
 
 if TYPE_CHECKING:
     from ..core.language import Function
+    from .python import Writer
     from .steps import Routine
 
 _OWN_ARGUMENTS = 3
@@ -22,9 +23,12 @@ _OWN_ARGUMENTS = 3
 
 
 class Compiled(NamedTuple):
-    """`sites` has the place in the book of each line. It and `code` stay marshalled until needed, as most never are."""
+    """`sites` has the place in the book of each line. It and `code` stay marshalled until needed, as most never are.
 
-    code: bytes
+    For another version of Python, `code` is text.
+    """
+
+    code: bytes | str
     callees: list[str]
     label: str
     sites: bytes
@@ -80,7 +84,8 @@ class Program:
         """The function that plays one path."""
         if name not in self._ready:
             with self._lock:
-                exec(marshal.loads(self.compile(name).code), self._scope)
+                code = self.compile(name).code
+                exec(compile(code, FILE_NAME, "exec") if isinstance(code, str) else marshal.loads(code), self._scope)
                 self._ready[name] = cast(Callable[..., Value], self._scope[self.names.function(name)])
         return self._ready[name]
 
@@ -92,13 +97,20 @@ class Program:
 
     def compile(self, name: str) -> Compiled:
         if (own := self.names.function(name)) not in self.compiled:
-            from .python import Writer
-
-            routine, writer = self.routine(name), Writer(self.names)
-            writer.function(name, routine)
-            sites = marshal.dumps([site and tuple(site) for site in writer.sites])
-            self.compiled[own] = Compiled(marshal.dumps(writer.compiled()), self._callees(name), routine.label, sites)
+            self.compiled[own] = self._written(name, lambda writer: marshal.dumps(writer.compiled()), str)
         return self.compiled[own]
+
+    def as_text(self, name: str, moved: Callable[[str], str]) -> Compiled:
+        """`moved` gives the name that a file of the book will have."""
+        return self._written(name, lambda writer: "\n".join(writer.lines), moved)
+
+    def _written(self, name: str, code: Callable[[Writer], bytes | str], moved: Callable[[str], str]) -> Compiled:
+        from .python import Writer
+
+        routine, writer = self.routine(name), Writer(self.names)
+        writer.function(name, routine)
+        sites = marshal.dumps([site and (moved(site.file), *site[1:]) for site in writer.sites])
+        return Compiled(code(writer), self._callees(name), routine.label, sites)
 
     def _callees(self, name: str) -> list[str]:
         if compiled := self.compiled.get(self.names.function(name)):

@@ -56,7 +56,7 @@ def shared_by(sheets: Sequence[Path], folder: Path) -> Access:
     private = [it for it in files if not it.mode & stat.S_IROTH]
     owners, groups = {it.owner for it in private}, {it.group for it in private}
     mode = reduce(and_, (it.mode for it in private), 0o666)
-    owner = 0 if sys.platform == "win32" else os.geteuid()
+    owner = 0 if sys.platform in ("win32", "emscripten") else os.geteuid()
     if owner == 0 and len(owners) == 1:  # The administrator acts for the sheets' owner.
         [owner] = owners
     return Access(owner, min(groups, default=0), (mode if len(groups) < 2 else 0) | 0o600)

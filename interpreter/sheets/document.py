@@ -151,7 +151,7 @@ class Document:
     def _own_lines(self, comments: list[str], section: Key = ()) -> list[Statement]:
         return [Statement(end=it + self._newline, section=section) for it in comments]
 
-    # Editing. No edit drops a comment.
+    # Editing. Only the last of these drops a comment.
 
     def set(self, key: Key, value: Any) -> None:
         """A table's other keys are left as they are."""
@@ -212,6 +212,12 @@ class Document:
             elif statement.is_heading and kept and not kept[-1].key and not kept[-1].end.strip():
                 kept.pop()
         self.statements = kept
+
+    def remove_comments(self) -> None:
+        self.statements = [it for it in self.statements if it.key or not it.end.strip()]
+        for it in self.statements:
+            it.value = _TOKEN.sub(lambda token: "" if token.lastgroup == "comment" else token[0], it.value)
+            it.start, it.end = it.start if it.value else it.start.rstrip(), self._newline
 
 
 def _statement(parts: list[list[str]], line: int) -> Statement:

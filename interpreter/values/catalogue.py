@@ -160,6 +160,8 @@ class Catalogue:
     """How many fields the game stores, with the hidden ones of its decks."""
     reads_everyone: bool
     """Whether anything in the book reads `game.everyone`."""
+    books: dict[str, list[str]]
+    """By its path, the `files` of each book that this is made of. Each comes after those that it uses."""
 
     def fields_of(self, is_game: bool) -> dict[str, t.Slot]:
         return self.game_fields if is_game else self.fields

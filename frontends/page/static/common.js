@@ -11,7 +11,7 @@ export function parsed(html) {
 
 /** For each folder, as one address may serve another game tomorrow. Not for each book, whose title may be edited. */
 export const memory = {
-  key: (name) => `${name} ${$("h1")?.title}`,
+  key: (name) => `${name} ${document.body.dataset.game ?? $("h1")?.title}`,
   get: (name) => JSON.parse(localStorage.getItem(memory.key(name)) ?? "[]"),
   set: (name, list) => localStorage.setItem(memory.key(name), JSON.stringify(list)),
 };

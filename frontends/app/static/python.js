@@ -1,0 +1,71 @@
+// Python in a worker.
+
+import { jsonIn, unbundle } from "./bundle.js";
+
+const { runtime: pinned, game: GAME, cache } = jsonIn("app-settings");
+
+/** Its message is for the user. */
+export class Trouble extends Error {}
+
+async function download(name, integrity) {
+  for (const address of pinned.addresses) {
+    const options = { integrity, credentials: "omit", referrerPolicy: "no-referrer" };
+    const content = await fetch(address + name, options).then((it) => it.arrayBuffer()).catch(() => null);
+    if (content) return [name, content];
+  }
+  throw new Trouble(
+    `This game needs Python for the browser (Pyodide ${pinned.version}, about 6 MB) from ${new URL(pinned.addresses[0]).host}, ` +
+      `and couldn’t get a sound copy of ${name}. Connect to the internet, and reload. For a table with no internet, ` +
+      "ask for a copy that was exported with --runtime. You can still download your sheets and rules under Files.",
+  );
+}
+
+const runtime = document.getElementById("app-runtime")
+  ? unbundle("app-runtime")
+  : Promise.all(Object.entries(pinned.hashes).map((it) => download(...it))).then((it) => new Map(it));
+const program = unbundle("app-program");
+export const sent = unbundle("app-contents");
+
+/** Ask it one thing at a time. After a failure, the next request starts it afresh. */
+export class Python {
+  #worker;
+  #started;
+  #version;
+
+  start() {
+    return (this.#started ??= this.#start());
+  }
+
+  async #start() {
+    const source = jsonIn("app-scripts")["worker.js"];
+    this.#worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+    const [own, checked, ready] = await Promise.all([program, runtime, sent]);
+    const files = new Map([...own, ...[...ready].filter(([path]) => !path.startsWith(`${GAME}/`))]);
+    await this.#post({ runtime: checked, files, game: GAME, cache });
+  }
+
+  async #post(message) {
+    const answer = await new Promise((resolve) => {
+      this.#worker.onmessage = ({ data }) => resolve(data);
+      this.#worker.onerror = ({ message = "The browser wouldn’t start it." }) => resolve({ failure: message });
+      this.#worker.postMessage(message);
+    });
+    if (!answer.failure) return answer;
+    console.error(answer.failure);
+    this.#worker.terminate();
+    const cause = answer.failure.trim().split("\n").pop();
+    if (message.runtime) throw new Trouble(`Python can’t start in this browser. Try the latest Chrome, Edge or Firefox. ${cause}`);
+    this.#started = this.#version = undefined;
+    throw new Trouble(`Houserule failed, and nothing was changed. The browser’s console has the details. ${cause}`);
+  }
+
+  /** Gives the `reply` as JSON, or none if it was abandoned; and the game's `files`, if they have changed. */
+  async ask(name, body, folder, whileWanted) {
+    await this.start();
+    const files = folder.version === this.#version ? undefined : folder.files;
+    this.#version = folder.version;
+    const answer = await this.#post({ name, body, files, whileWanted });
+    if (answer.files) this.#version = undefined; // Until they are kept, they are no version.
+    return answer;
+  }
+}

@@ -1,4 +1,4 @@
-"""An exported app in Chromium, with Pyodide from its npm package. Starting Python takes seconds, so each test is long."""
+"""An exported app in Chromium, with Pyodide from its npm package. Starting it takes seconds, so each test is long."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""One turn of a fight, and a rule written, in Firefox, driven over its own Marionette protocol: Debian has no geckodriver."""
+"""Playing and writing in Firefox, driven over its own Marionette protocol: Debian has no geckodriver."""
 
 import json
 import shutil

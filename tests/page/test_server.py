@@ -31,11 +31,12 @@ def text_of(html):
 
 
 def test_the_command_serves_on_loopback(tmp_path, secret_file):
-    words = [sys.executable, "-c", "from houserule.cli import main; main()", "serve", "coriolis", "--port", "0"]
+    words = [sys.executable, "-c", "from houserule.cli import main; main()", "serve", "--port", "0"]
     with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/\w+/", process.stdout.readline())[0]
             assert address.endswith(f"/{secret_file.read_text()}/") and not list(tmp_path.iterdir())
+            assert process.stdout.readline() == "No rules yet.\n"
             with urlopen(address) as response:
                 assert "default-src 'self'" in response.headers["Content-Security-Policy"]
         finally:

@@ -216,8 +216,8 @@ def test_a_change_starts_as_a_copy_and_is_then_gone_to(desk, name):
 def test_a_change_builds_on_another_house_rule_and_does_not_repeat_it(desk):
     middle = desk.base.with_name("middle.rules")
     middle.write_text(
-        'use "base.rules"\nreplace let safe = original + 1\nreplace rule fall(...) -> whole\n  return original(...) * 2\n'
-        "amend table weather\n  | 1 | Fog |\n"
+        'use "base.rules"\nreplace let safe = original + 1\nreplace rule fall(...) -> whole\n'
+        "  return original(...) * 2\namend table weather\n  | 1 | Fog |\n"
     )
     desk.serve(str(middle))
     for name in ("let safe", "fall", "weather"):

@@ -25,8 +25,8 @@ from .saving import is_only_to_read
 def analyse(game: Game, action: Action) -> Reply:
     """`colours` has three numbers a token: its start, its end and its place in `kinds`.
 
-    `outline` has where each declaration starts, with its address on the page if it has one. `problems` are also those that the
-    text makes in the rest of the rules in force.
+    `outline` has where each declaration starts, with its address on the page if it has one. `problems` are also those
+    that the text makes in the rest of the rules in force.
     """
     file = OpenFile(game, action, action.name)
     document, offsets, workspace = file.document, file.offsets, file.workspace
@@ -40,10 +40,7 @@ def analyse(game: Game, action: Action) -> Reply:
         "kinds": KINDS,
         "colours": [it for span, kind in colours(document) for it in (*offsets.of(span), kinds[kind])],
         "problems": [_problem(file, it, is_here) for it, is_here in problems],
-        "outline": [
-            (offsets.at(it.span.line, 1), _address(it))
-            for it in document.file.declarations
-        ],
+        "outline": [(offsets.at(it.span.line, 1), _address(it)) for it in document.file.declarations],
         "in_force": file.path in in_force.files,
     }
 

@@ -5,6 +5,7 @@ what it can. It leans on Pyodide's insides, which is safe only because `runtime.
 """
 
 import gc
+import os
 import sys
 from importlib import import_module
 from zipimport import zipimporter
@@ -24,8 +25,8 @@ def _leave_out(name: str, **used_at_start: object) -> None:
 if sys.platform == "emscripten":
     gc.disable()  # Until the book is loaded: imports leave no garbage worth looking for.
     zipimporter.get_filename = _file_name
-    # We have no use for an event loop, or for installing packages.
-    _leave_out("asyncio", get_event_loop=None)
-    _leave_out("pyodide.webloop", _initialize_event_loop=lambda: None)
     here = import_module("pathlib").Path(__file__).parent
     _leave_out("pyodide._package_loader", SITE_PACKAGES=here, DSO_DIR=here, init_loaded_packages=lambda: None)
+    if not os.environ["PAUSES"]:  # Only a Python that pauses in its work needs an event loop.
+        _leave_out("asyncio", get_event_loop=None)
+        _leave_out("pyodide.webloop", _initialize_event_loop=lambda: None)

@@ -65,7 +65,7 @@ def _policy(script: str, style: str, addresses: list[str]) -> str:
             f"script-src '{runtime.hash_of(script.encode())}' blob: 'wasm-unsafe-eval'",
             f"style-src '{runtime.hash_of(style.encode())}'",
             "img-src data:",
-            " ".join(["connect-src data: blob:", *addresses]),
+            " ".join(["connect-src data:", *addresses]),
             "base-uri 'none'",
             "form-action 'none'",
         ]

@@ -4,6 +4,7 @@ import gc
 import json
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
 from ...common.problems import HouseruleError
@@ -34,11 +35,11 @@ def _game(settings: Settings) -> Game:
     return game
 
 
-def answer(name: str, body: str, is_abandoned: Callable[[], bool]) -> str | None:
-    """The reply in JSON, or None if it was abandoned."""
+def answer(name: str, body: str, pause_if_due: Callable[[], object]) -> str | None:
+    """The reply in JSON, or None if it was abandoned. A pause is a promise, of whether that is so."""
 
     def progress(doing: str, share: float) -> None:
-        if is_abandoned():
+        if (pause := pause_if_due()) and import_module("pyodide.ffi").run_sync(pause):
             raise _Abandoned
 
     try:

@@ -32,6 +32,11 @@ export class Python {
   #started;
   #version;
 
+  /** One that `pauses` can be interrupted. That takes a browser with stack switching. */
+  constructor({ pauses }) {
+    this.pauses = pauses && "Suspending" in WebAssembly;
+  }
+
   start() {
     return (this.#started ??= this.#start());
   }
@@ -41,7 +46,7 @@ export class Python {
     this.#worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
     const [own, checked, ready] = await Promise.all([program, runtime, sent]);
     const files = new Map([...own, ...[...ready].filter(([path]) => !path.startsWith(`${GAME}/`))]);
-    await this.#post({ runtime: checked, files, game: GAME, cache });
+    await this.#post({ runtime: checked, files, game: GAME, cache, pauses: this.pauses });
   }
 
   async #post(message) {
@@ -52,20 +57,31 @@ export class Python {
     });
     if (!answer.failure) return answer;
     console.error(answer.failure);
-    this.#worker.terminate();
     const cause = answer.failure.trim().split("\n").pop();
     if (message.runtime) throw new Trouble(`Python can’t start in this browser. Try the latest Chrome, Edge or Firefox. ${cause}`);
-    this.#started = this.#version = undefined;
+    this.end();
     throw new Trouble(`Houserule failed, and nothing was changed. The browser’s console has the details. ${cause}`);
   }
 
   /** Gives the `reply` as JSON, or none if it was abandoned; and the game's `files`, if they have changed. */
-  async ask(name, body, folder, whileWanted) {
+  async ask(name, body, folder) {
     await this.start();
     const files = folder.version === this.#version ? undefined : folder.files;
     this.#version = folder.version;
-    const answer = await this.#post({ name, body, files, whileWanted });
+    const answer = await this.#post({ name, body, files });
     if (answer.files) this.#version = undefined; // Until they are kept, they are no version.
     return answer;
+  }
+
+  /** Asks it to stop what it is doing, at its next pause. */
+  interrupt() {
+    this.#worker?.postMessage({ abandon: true });
+  }
+
+  /** Stops it for certain. Starting again takes seconds. */
+  end() {
+    this.#worker.terminate();
+    this.#worker.onmessage({ data: {} });
+    this.#started = this.#version = undefined;
   }
 }

@@ -6,8 +6,8 @@ import { Python, Trouble } from "./python.js";
 import { folder } from "./storage.js";
 
 const { slow: SLOW } = jsonIn("app-settings");
-const GIVE_WAY_AFTER = 1000;
-const [player, thinker] = [new Python(), new Python()];
+const [GIVE_WAY_AFTER, END_AFTER] = [1000, 3000];
+const [player, thinker] = [new Python({ pauses: false }), new Python({ pauses: true })];
 const started = player.start().finally(() => delete document.body.dataset.starting);
 started.catch(() => {}); // Each request is told.
 
@@ -37,40 +37,41 @@ async function play(name, body) {
 // What may be slow. The latest request goes first: any that is under way gives way to it, and is begun again after.
 
 const waiting = [];
+let isWorking = false;
+/** The request that Python is working on. */
 let current;
-
-const interrupt = (job) => URL.revokeObjectURL(job.whileWanted);
 
 function think(name, body, signal) {
   return new Promise((resolve, reject) => {
     const job = { name, body, signal, resolve, reject };
     signal?.addEventListener("abort", () => {
-      interrupt(job);
       reject(new Trouble("It was abandoned."));
+      if (job !== current) return;
+      thinker.interrupt();
+      if (!thinker.pauses) setTimeout(() => job === current && thinker.end(), END_AFTER);
     });
     waiting.push(job);
-    if (!current) return void workThrough();
     const busy = current;
-    setTimeout(() => busy === current && waiting.includes(job) && !signal?.aborted && interrupt(busy), GIVE_WAY_AFTER);
+    if (busy) setTimeout(() => busy === current && waiting.includes(job) && !signal?.aborted && thinker.interrupt(), GIVE_WAY_AFTER);
+    if (!isWorking) workThrough();
   });
 }
 
 async function workThrough() {
-  while ((current = waiting.pop())) {
-    if (current.signal?.aborted) continue;
+  isWorking = true;
+  while (waiting.length) {
     try {
-      current.whileWanted = URL.createObjectURL(new Blob());
-      await started;
-      await thinker.start();
-      if (current.signal?.aborted) continue;
-      const { reply } = await thinker.ask(current.name, current.body, folder, current.whileWanted);
+      await started.then(() => thinker.start());
+      if ((current = waiting.pop()).signal?.aborted) continue;
+      const { reply } = await thinker.ask(current.name, current.body, folder);
       reply ? current.resolve(JSON.parse(reply)) : waiting.unshift(current);
     } catch (error) {
-      current.reject(error);
+      (current ?? waiting.pop()).reject(error);
     } finally {
-      interrupt(current);
+      current = undefined;
     }
   }
+  isWorking = false;
 }
 
 /** Gives the reply, or one with an `error`, which is HTML with all its text escaped. */

@@ -1,10 +1,11 @@
 // Runs in a worker: starts Python, and takes requests to `worker.py`, with the game's files going to and fro.
 
-const ASK_EVERY = 50;
+const PAUSE_EVERY = 50;
 let python, houserule, root;
+let canPause, isAbandoned, lastPause;
 let known = new Map();
 
-async function start({ runtime, files, game, cache }) {
+async function start({ runtime, files, game, cache, pauses }) {
   // Pyodide asks for its files by address. It gets those that the page has checked, and can reach nothing else.
   const type = (name) => (name.endsWith(".wasm") ? "application/wasm" : "text/javascript");
   const blob = (name) => new Blob([runtime.get(name)], { type: type(name) });
@@ -14,7 +15,8 @@ async function start({ runtime, files, game, cache }) {
     ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => import(URL.createObjectURL(blob(name)))),
   );
   const fsInit = (FS) => files.forEach((content, path) => write(FS, path, content));
-  python = await loadPyodide({ indexURL: "file:///", createPyodideModule, fsInit, env: { XDG_CACHE_HOME: cache } });
+  const env = { XDG_CACHE_HOME: cache, PAUSES: (canPause = pauses) ? "yes" : "" };
+  python = await loadPyodide({ indexURL: "file:///", createPyodideModule, fsInit, env });
   python.FS.mkdirTree((root = game));
   houserule = python.pyimport("houserule.frontends.app.worker");
 }
@@ -45,31 +47,24 @@ function changedFiles() {
   return (known = now);
 }
 
-/** While Python works, no message can arrive. So the page says that it has stopped waiting by revoking an address. */
-function watcher(address) {
-  let asked = performance.now();
-  return function isAbandoned() {
-    if (!address || performance.now() - asked < ASK_EVERY) return false;
-    const request = new XMLHttpRequest();
-    try {
-      request.open("GET", address, false);
-      request.send();
-    } catch {
-      return true;
-    }
-    asked = performance.now();
-    return false;
-  };
+/** No message can arrive while Python works, so it pauses now and then. */
+function pauseIfDue() {
+  if (!canPause || performance.now() - lastPause < PAUSE_EVERY) return;
+  lastPause = performance.now();
+  return new Promise((resolve) => setTimeout(() => resolve(isAbandoned)));
 }
 
-function answer({ name, body, files, whileWanted }) {
+async function answer({ name, body, files }) {
   if (files) take(files);
-  return { reply: houserule.answer(name, body, watcher(whileWanted)), files: changedFiles() };
+  [isAbandoned, lastPause] = [false, performance.now()];
+  const reply = canPause ? await houserule.answer.callPromising(name, body, pauseIfDue) : houserule.answer(name, body, pauseIfDue);
+  return { reply, files: changedFiles() };
 }
 
 onmessage = async ({ data }) => {
+  if (data.abandon) return void (isAbandoned = true);
   try {
-    postMessage(data.runtime ? ((await start(data)) ?? {}) : answer(data));
+    postMessage(data.runtime ? ((await start(data)) ?? {}) : await answer(data));
   } catch (error) {
     postMessage({ failure: String(error?.message ?? error) });
   }

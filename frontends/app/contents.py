@@ -21,9 +21,10 @@ from .bundle import bundled
 
 
 @attrs.frozen
-class Private:
-    """What is sent only if it is asked for."""
+class Extras:
+    """What may be sent besides the rules."""
 
+    sheets: bool = False
     notes: bool = False
     journal: bool = False
 
@@ -40,11 +41,11 @@ class Contents(NamedTuple):
     bundle: str
 
 
-def contents_of(game: Game, private: Private) -> Contents:
+def contents_of(game: Game, extras: Extras) -> Contents:
     """The game is laid out and opened in a folder of its own, so that nothing else of this computer's can get in."""
     book = game.playable().book
     files, settings = _laid_out(book)
-    files |= {f"{settings.folder}/{name}": content for name, content in _party_files(game, private)}
+    files |= {f"{settings.folder}/{name}": content for name, content in _party_files(game, extras)}
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(os.path.realpath(scratch))
         for path, content in files.items():
@@ -90,8 +91,10 @@ def _require_same(copy: Game, book: Book, root: Path) -> None:
         )
 
 
-def _party_files(game: Game, private: Private) -> Iterator[tuple[str, bytes]]:
+def _party_files(game: Game, extras: Extras) -> Iterator[tuple[str, bytes]]:
     """Any other TOML file would be one that doesn't read as a sheet, so it isn't sent by mistake."""
+    if not extras.sheets:
+        return
     party = game.party()
     broken = [it for it in (party.game, *party.cards.values(), *party.stat_blocks) if it.error]
     if broken:
@@ -99,6 +102,6 @@ def _party_files(game: Game, private: Private) -> Iterator[tuple[str, bytes]]:
         raise HouseruleError(f"Nothing was written. Mend {names}, or take it out of the folder.\n{broken[0].error}")
     for name in game.files():
         content = content_of(game.folder / name) or b""
-        yield name, content if private.notes else without_notes(content, name)
-    if private.journal and (journal := journal_of(game.folder)):
+        yield name, content if extras.notes else without_notes(content, name)
+    if extras.journal and (journal := journal_of(game.folder)):
         yield JOURNAL_FILE, journal

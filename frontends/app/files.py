@@ -13,15 +13,10 @@ from ..page.game import Game
 from ..page.views import Reply
 from ..templating import prose
 from . import places
-from .contents import Private, contents_of
 
 _MOST_FILES, _MOST_BYTES = 2_000, 50_000_000
 _ENDINGS = (".toml", ".rules")
 _ROOT = Path(places.GAME)
-
-
-def copy(game: Game, notes: bool, journal: bool) -> Reply:
-    return contents_of(game, Private(notes, journal))._asdict()
 
 
 def download(game: Game, journal: bool) -> Reply:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from ..page.requests import SLOW
 from ..templating import templates_in
 from . import places, runtime
 from .bundle import bundled
 from .contents import Contents
 from .program import licences, program_files
-from .worker import SLOW
 
 _HERE = Path(__file__).parent
 _STATIC = _HERE.with_name("page") / "static", _HERE / "static"

@@ -13,8 +13,6 @@ from ..page import requests, views
 from ..page.game import Game
 from .places import GAME, READY_BOOK, Settings
 
-SLOW = (*requests.SLOW, "copy")
-
 
 class _Abandoned(Exception):
     """No one is waiting for this any more."""

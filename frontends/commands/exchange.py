@@ -125,7 +125,7 @@ def export(
         if given := next((it for it in for_app if for_app[it]), None):
             raise click.UsageError(f"{given} is only for an app, and this writes {form}. Add --to app.")
         return run(book, form, output, tables, force=force, foundry_version=foundry_version or 10)
-    from ..app.contents import Private
+    from ..app.contents import Extras
     from ..app.exporter import export_app
 
     if not output:
@@ -134,4 +134,4 @@ def export(
         raise click.UsageError("An app has the whole book. Leave out --table.")
     if (with_notes or with_journal) and not party:
         raise click.UsageError("Notes and the journal belong to sheets. Name their folder with --party.")
-    export_app(book, output, party, runtime, Private(with_notes, with_journal), force=force)
+    export_app(book, output, party, runtime, Extras(bool(party), with_notes, with_journal), force=force)

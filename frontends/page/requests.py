@@ -9,20 +9,20 @@ from . import views
 from .action import Action
 from .game import Game
 
-_PLAYING = ("state", "rule", "sheet", "act", "odds")
-"""Each is a function in `views`."""
-_WRITING = {
-    **dict.fromkeys(["read", "save"], "saving"),
-    **dict.fromkeys(["analyse", "complete", "explain"], "analysing"),
-    **dict.fromkeys(["change", "add", "tidy"], "editing"),
-    "paste": "pasting",
-    "examples": "examples",
-    "start": "starting",
+_MODULES = {
+    **dict.fromkeys(["state", "rule", "sheet", "act", "odds"], ".views"),
+    **dict.fromkeys(["read", "save"], ".writing.saving"),
+    **dict.fromkeys(["analyse", "complete", "explain"], ".writing.analysing"),
+    **dict.fromkeys(["change", "add", "tidy"], ".writing.editing"),
+    "paste": ".writing.pasting",
+    "examples": ".writing.examples",
+    "start": ".writing.starting",
+    "copy": "..app.copies",
 }
-"""Each is a function in that module of `writing`, which is imported only when it is needed."""
-SLOW = ("odds", "examples")
-"""The requests that report their progress, and may be abandoned by raising from there."""
-NAMES = (*_PLAYING, *_WRITING)
+"""Each is a function in that module, which is imported only when it is needed."""
+SLOW = ("odds", "examples", "copy")
+"""The requests that may take long. They are given a `progress` to report to, which may raise to abandon them."""
+NAMES = tuple(_MODULES)
 
 
 class NotARequest(Exception):
@@ -35,8 +35,7 @@ def answer(game: Game, name: str, body: str | bytes, progress: Callable[[str, fl
         action = Action(**json.loads(body))
     except (ValueError, TypeError, RecursionError):
         raise NotARequest from None
-    module = views if name in _PLAYING else import_module(f".writing.{_WRITING[name]}", __package__)
-    view: Callable[..., views.Reply] = getattr(module, name)
+    view: Callable[..., views.Reply] = getattr(import_module(_MODULES[name], __package__), name)
     try:
         return view(game, action, progress) if name in SLOW else view(game, action)
     except HouseruleError as error:

@@ -89,7 +89,7 @@ def profile(browser):
 
 def downloaded(page, name, folder):
     with page.expect_download() as download:
-        page.locator("#app-files").get_by_role("button", name=name, exact=True).click()
+        page.locator("dialog[open]").get_by_role("button", name=name, exact=True).click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
 
@@ -141,6 +141,8 @@ def test_over_http_it_is_played_edited_and_passed_on(profile, host, cliffs, hous
     page.wait_for_selector("#chart[aria-busy=true] tbody")
     press(page, "+1 turn")
     expect(page.locator(".told")).to_have_count(1)
+    press(page, "Stop working these out")
+    expect(page.locator("#chart")).to_contain_text("Stopped, with only a rough look")
     open_rule(page, "fall", victim="Ada", height="8")
     page.select_option("#asking [name=of]", "victim.hp")
     page.wait_for_selector("#chart th[title='17']")
@@ -159,8 +161,9 @@ def test_over_http_it_is_played_edited_and_passed_on(profile, host, cliffs, hous
     page.reload()
     expect(page.locator("#text")).to_have_value(re.compile("victim.hp -= 3"))
     press(page, "Save")
+    press(page, "Save a copy")
+    copy = downloaded(page, "Download", tmp_path)
     press(page, "Files")
-    copy = downloaded(page, "Save a copy", tmp_path)
     assert houserule("check", downloaded(page, "Download: base.rules", tmp_path)).exit_code == 0
 
     friend = profile(copy.as_uri())

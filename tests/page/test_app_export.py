@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from houserule.frontends.app.contents import Private, contents_of
+from houserule.frontends.app.contents import Extras, contents_of
 from houserule.frontends.page.game import Game
 from houserule.interpreter import SHELF, HouseruleError, load, log, ported, unported
 from page.conftest import BASE, HOUSE
@@ -40,8 +40,8 @@ def unbundled(text):
     return {path: stream.read(size) for path, size in json.loads(index)}
 
 
-def sent(book, folder=".", **private):
-    return unbundled(contents_of(Game(book, Path(folder)), Private(**private)).bundle)
+def sent(book, folder=".", **extras):
+    return unbundled(contents_of(Game(book, Path(folder)), Extras(sheets=True, **extras)).bundle)
 
 
 def with_all_unzipped(content):

@@ -1,8 +1,7 @@
 // The bar that says where the game is kept, and the Files dialog.
 
 import { fromBase64, jsonIn } from "./bundle.js";
-import { $, element, memory } from "./common.js";
-import { unsavedFiles } from "./drafts.js";
+import { $, download, element, fileName, memory } from "./common.js";
 import { sync } from "./pieces.js";
 import { filesOf, folder, forget, otherGames } from "./storage.js";
 import { send } from "./transport.js";
@@ -10,29 +9,22 @@ import { send } from "./transport.js";
 const { game: GAME } = jsonIn("app-settings");
 const MOST_BYTES = 50_000_000;
 const dialog = $("#app-files");
-const { notes, journal, chosen } = $("form", dialog).elements;
+const { journal, chosen } = $("form", dialog).elements;
 
 const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
 const isShown = (path) => /\.(toml|rules)$/i.test(path);
-const gameName = () => $("h1").textContent.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "").slice(0, 60) || "game";
 
 function say(html, isError = false) {
   Object.assign($("#app-said"), { innerHTML: html, className: isError ? "error" : "" });
 }
 
 /** Gives the reply, unless it is a refusal. */
-async function ask(name, action, doing = "Working…") {
-  say(doing);
+async function ask(name, action) {
+  say("Working…");
   const reply = await send(name, action);
   say(reply.error ?? reply.notice ?? "", Boolean(reply.error));
   await sync();
   return reply.error ? undefined : reply;
-}
-
-function download(name, content, type = "application/octet-stream") {
-  const href = URL.createObjectURL(new Blob([content], { type }));
-  Object.assign(element("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 const inBase64 = (blob) =>
@@ -91,7 +83,7 @@ async function showLists() {
 function showWhere() {
   $("#app-where").textContent = folder.isKept
     ? "Your sheets and rules are kept in this browser, not in the file."
-    : "This browser won’t keep your sheets and rules. They are lost when this tab closes, so save a copy under Files.";
+    : "This browser won’t keep your sheets and rules. They are lost when this tab closes, so save a copy.";
   $("#app-bar").classList.toggle("unkept", !folder.isKept);
   if (dialog.open) showLists();
 }
@@ -99,28 +91,15 @@ function showWhere() {
 // The buttons
 
 const actions = {
-  async copy() {
-    const unsaved = unsavedFiles().map((it) => it.name).join(" and ");
-    if (unsaved && !confirm(`The copy won’t have your unsaved text in ${unsaved}. Go on without it?`)) return;
-    const made = await ask("copy", { notes: notes.checked, journal: journal.checked }, "Making the copy. A large book takes a while…");
-    if (!made) return;
-    const page = asItWasSent.cloneNode(true);
-    $("#app-contents", page).textContent = made.bundle;
-    $("#app-about", page).textContent = made.about.replaceAll("<", "\\u003c");
-    $("title", page).textContent = `${made.title} · Houserule`;
-    $("#app-starting b", page).textContent = made.title;
-    download(`${gameName()}.html`, `<!doctype html>\n${page.outerHTML}`, "text/html");
-    say("The copy is among your downloads.");
-  },
   async download() {
     const made = await ask("download", { journal: journal.checked });
-    if (made) download(`${gameName()}.zip`, await fromBase64(made.zip));
+    if (made) download(fileName("zip"), await fromBase64(made.zip));
   },
   choose: () => chosen.click(),
   async restart() {
     if (!confirm("Go back to the sheets and rules that the file came with? What you have played and written here is deleted.")) return;
     await forget().catch(() => {}); // Then there is nothing in it.
-    if (memory.get("drafts").length) memory.set("drafts", []);
+    memory.set("drafts", []);
     location.reload();
   },
 };
@@ -131,9 +110,6 @@ dialog.addEventListener("click", async ({ target }) => {
   await Promise.resolve(actions[target.dataset.files]()).finally(() => (target.disabled = false));
 });
 
-// The story tells what the notes say, in places.
-journal.addEventListener("change", () => (notes.checked ||= journal.checked));
-notes.addEventListener("change", () => (journal.checked &&= notes.checked));
 chosen.addEventListener("change", () => take([...chosen.files].map((it) => [it.name, it])).finally(() => (chosen.value = "")));
 
 $("#app-open").addEventListener("click", () => {

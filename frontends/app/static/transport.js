@@ -1,7 +1,7 @@
 // Stands in for the page's own transport. One Python plays, and a second does what may be slow, so play never waits for it.
 
 import { jsonIn } from "./bundle.js";
-import { element } from "./common.js";
+import { $, element } from "./common.js";
 import { Python, Trouble } from "./python.js";
 import { folder } from "./storage.js";
 
@@ -74,11 +74,22 @@ async function workThrough() {
   isWorking = false;
 }
 
+/** This file, with other contents. */
+function pageWith({ title, about, bundle }) {
+  const page = asItWasSent.cloneNode(true);
+  $("#app-contents", page).textContent = bundle;
+  $("#app-about", page).textContent = about.replaceAll("<", "\\u003c");
+  $("title", page).textContent = `${title} · Houserule`;
+  $("#app-starting b", page).textContent = title;
+  return `<!doctype html>\n${page.outerHTML}`;
+}
+
 /** Gives the reply, or one with an `error`, which is HTML with all its text escaped. */
 export async function send(name, action, signal) {
   const body = JSON.stringify(action);
   try {
-    return await (SLOW.includes(name) ? think(name, body, signal) : inTurn(() => play(name, body)));
+    const reply = await (SLOW.includes(name) ? think(name, body, signal) : inTurn(() => play(name, body)));
+    return reply.bundle ? { page: pageWith(reply) } : reply;
   } catch (error) {
     if (!(error instanceof Trouble)) reportError(error);
     return { error: element("p", error.message).innerHTML };

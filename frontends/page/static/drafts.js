@@ -26,12 +26,7 @@ export function fileOf(name, facts) {
 export function keep(file) {
   const others = memory.get("drafts").filter((it) => it.name !== file.name);
   const { name, text, version } = file;
-  try {
-    memory.set("drafts", isUnsaved(file) ? [...others, { name, text, version }] : others);
-    return (isKept = true);
-  } catch {
-    return (isKept = false);
-  }
+  return (isKept = memory.set("drafts", isUnsaved(file) ? [...others, { name, text, version }] : others));
 }
 
 export const keptDrafts = () => memory.get("drafts");

@@ -56,11 +56,7 @@ function setWriting(isWriting) {
   view(isWriting ? "editor" : "rules");
 }
 
-function rememberOpenFile() {
-  try {
-    memory.set("editing", $("#editor").hidden ? [] : [current.name]);
-  } catch {} // With no room, only the drafts matter.
-}
+const rememberOpenFile = () => memory.set("editing", $("#editor").hidden ? [] : [current.name]);
 
 /** Gives whether it could be read. Without a name, it is the one last open, one with unsaved text, or the house rules. */
 async function openFile(name = current?.name ?? unsavedFiles()[0]?.name ?? $("#file").value) {

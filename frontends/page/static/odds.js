@@ -17,6 +17,16 @@ export function forgetOdds() {
   abandon.abort();
 }
 
+export function stopOdds() {
+  const chart = $("#chart");
+  forgetOdds();
+  chart.ariaBusy = false;
+  if (chart.matches(".stale")) chart.replaceChildren();
+  chart.classList.remove("stale");
+  $(".rough", chart)?.remove();
+  chart.prepend(element("p", `Stopped${chart.firstChild ? ", with only a rough look" : ""}. Change the question to go on.`, "note"));
+}
+
 /** Asks again only if the question, or a sheet in it, is different. Slow odds get a quick sample first. */
 export async function findOdds() {
   const [form, asking, chart] = [$("#call"), $("#asking"), $("#chart")];

@@ -3,9 +3,10 @@
 import { $, $$, notify, view } from "./common.js";
 import { act, isSecondClick, reply } from "./acting.js";
 import { cast, choose, followTurn, picked, whoseTurn } from "./cast.js";
+import { copyActions } from "./copying.js";
 import { editorActions, saveAll } from "./editor.js";
 import { changedValues, complain, forgive, showUnits, valueOf } from "./forms.js";
-import { findOdds, rangeOf } from "./odds.js";
+import { findOdds, rangeOf, stopOdds } from "./odds.js";
 import { onChange, poll, seenOf, sync } from "./pieces.js";
 import { open, refreshParty, rememberUnits } from "./rules.js";
 import { search, showRecent } from "./search.js";
@@ -57,6 +58,7 @@ const fileOf = (element) => element.closest("[data-file]")?.dataset.file ?? "";
 const actFrom = (button, action) => act({ name: fileOf(button), seen: seenOf(button), ...action });
 
 const actions = {
+  ...copyActions,
   ...editorActions,
   ...tutorialActions,
   view: (button) => view(button.value),
@@ -65,6 +67,7 @@ const actions = {
   find: () => $("#found :is(a, button)")?.click(),
   roll: (button) => act({ do: "roll", name: button.value }),
   odds: findOdds,
+  "stop-odds": stopOdds,
   step: (button) => act({ do: "wait", wait: button.dataset.time }),
   wait: (form) => form.elements.time.value.trim() && act({ do: "wait", wait: form.elements.time.value }, form),
   reply: (form, { submitter }) => reply(submitter?.value || valueOf(form.elements.reply)),

@@ -225,17 +225,16 @@ class Lockstep:
 
     def _enter(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
         name, regions, target = step.function, self.stages.regions, step.target or _NOWHERE
+        if name in call.names or call.depth > _DEEPEST_CALLS:
+            raise _Unsuited
         if name in regions.rolling and regions.is_solved(call.names[-1], name):
             reads = name in regions.reading
             if not (reads and batch.cells) or name in regions.pools or name in regions.summed:
                 self._merge(batch, line.before)
-                given = [self._value(it, batch) for it in step.arguments] + (
-                    list(batch.cells.values()) if reads else []
-                )
+                given = [self._value(it, batch) for it in step.arguments]
+                given += batch.cells.values() if reads else ()
                 solved = partial(self._solved, step, batch if reads else None, call.depth + 1)
                 return [self._spread(batch, given, solved, target, line, call, remembers=not reads)]
-        if name in call.names or call.depth > _DEEPEST_CALLS:
-            raise _Unsuited
         arguments = [self._value(it, batch) for it in step.arguments]
         if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
             self._times_called[name] = self._times_called.get(name, 0) + 1
@@ -277,10 +276,8 @@ class Lockstep:
         found = self._ways(self.solver.rolled(_NO_WORLD, step.site, given[0], step.faces))
         if not (use := line.use):
             return found
-        values: dict[object, Value] = {
-            step.target: Column(found.values),
-            **dict(zip(use.fixed, given[1:], strict=True)),
-        }
+        values: dict[object, Value] = dict(zip(use.fixed, given[1:], strict=True))
+        values[step.target] = Column(found.values)
         used = self._value(use.term, Batch(_NO_WORLD, values, {}, found.weights, found.total))
         sums = added_up(each_row(used, len(found.values)), found.weights)
         self.solver.count(200 + 2 * len(found.values))
@@ -309,7 +306,7 @@ class Lockstep:
         call: _Call,
         remembers: bool = True,
     ) -> Batch:
-        """With a row for each outcome of each row."""
+        """With a row for each outcome of each row. If it `remembers` outcomes, they depend only on what is `given`."""
         dead = [it for key, it in batch.values.items() if key in line.before and key not in line.after]
         batch.values.pop(target, None)
         batch.keep(line.after)
@@ -349,14 +346,12 @@ class Lockstep:
         if function is b.choose:
             return self._choice(term, batch)
         parts: list[Value] = []
-        differ = False
+        values, differ = batch.values, False
+        own: Value
         for part in term.parts:
             # Most parts are leaves, and a call for each would double the time.
-            leaf: Value = part.head
-            kind = type(leaf)
-            value = (
-                leaf.value if kind is Const else batch.values.get(leaf) if kind is Local else self._value(part, batch)
-            )
+            kind = type(own := part.head)
+            value = own.value if kind is Const else values.get(own) if kind is Local else self._value(part, batch)
             if type(value) is Column:
                 differ = True
             parts.append(value)
@@ -367,7 +362,7 @@ class Lockstep:
                 return batch.read(parts[0] + parts[1] if function is w.field else (parts[0], parts[1]))
             return function(*self._own_arguments(head, batch), *parts)
         rows = len(batch.weights)
-        self.solver.work += rows * (1 + head.cost)
+        self.solver.count(rows * (1 + head.cost) // self.solver.slowness)
         if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0])):
             return parts[0]
         if function is add and type(at_row(parts, 0)[0]) is tuple:

@@ -177,9 +177,9 @@ class Solver(Quiet):
     def solved(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:
         """In lockstep if that suits it, and otherwise as a graph."""
         if (found := self.solutions.get(key := (name, arguments, frozen))) is None:
-            as_graph = partial(self.as_graph, *key, depth, floor)
-            ways = self.lockstep.solve(*key, depth, floor)
-            found = self.solutions[key] = Counted(ways, self.divide, _LateTrails(as_graph)) if ways else as_graph()
+            if ways := self.lockstep.solve(name, arguments, frozen, depth, floor):
+                found = Counted(ways, self.divide, _LateTrails(partial(self.as_graph, *key, depth, floor)))
+            found = self.solutions[key] = found or self.as_graph(name, arguments, frozen, depth, floor)
         return found
 
     def as_graph(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:

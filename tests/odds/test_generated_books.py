@@ -8,6 +8,7 @@ from brute_force import TooManyPaths, every_path
 from generated import QUESTIONS, generate
 from generated_games import GAME_QUESTIONS, generate_game
 from houserule.interpreter import RunError, load
+from houserule.interpreter.solving.lockstep import Lockstep
 from houserule.interpreter.solving.results import OddsError
 
 BOOKS = int(os.environ.get("HOUSERULE_GENERATED_BOOKS", "36"))
@@ -40,7 +41,9 @@ rule asked(victim: character, other: character) -> text
 
 @pytest.mark.parametrize("batch", range(4))
 @pytest.mark.parametrize("kind", KINDS)
-def test_exact_odds_equal_brute_force(kind, batch, write):
+def test_exact_odds_equal_brute_force(kind, batch, write, monkeypatch):
+    if batch == 3:  # Most would otherwise never come to a graph.
+        monkeypatch.setattr(Lockstep, "solve", lambda *arguments: None)
     compared = 0
     for seed in range(batch, EXACT_BOOKS[kind], 4):
         book, question = with_question(kind, seed, write)

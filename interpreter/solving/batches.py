@@ -26,6 +26,8 @@ from .distributions import MOST_BITS, Ways, Weight
 
 Cell: TypeAlias = int | tuple[int, int]
 """A part of the world that may be a column: the position of a field, or a condition and a slot of its state."""
+_CASE = ("case",)
+"""The key of a row's case. It is kept as a caller's variable is."""
 
 
 class Column(list[Value]):
@@ -88,6 +90,11 @@ class Batch:
         self, world: w.World, values: dict[object, Value], cells: dict[Cell, Column], weights: list[Weight], total: int
     ) -> None:
         self.world, self.values, self.cells, self.weights, self.total = world, values, cells, weights, total
+
+    @staticmethod
+    def of_cases(cases: int) -> Batch:
+        """A row for each of so many separate questions, which read nothing of the world. See `by_case`."""
+        return Batch(w.new_world(), {_CASE: column_of(range(cases))}, {}, [1] * cases, 1)
 
     def read(self, cell: Cell) -> Value:
         if cell in self.cells:
@@ -209,10 +216,24 @@ def _one(group: list[Batch], cells: Collection[Cell]) -> Batch:
     values = {key: together([it.values.get(key) for it in group]) for key in keys}
     world = group[0].world
     own = {cell: together([it.read(cell) for it in group]) for cell in _within(world, cells)}
-    return Batch(world, values, {cell: it for cell, it in own.items() if type(it) is Column}, *all_weights(group))
+    return Batch(world, values, {cell: it for cell, it in own.items() if type(it) is Column}, *_all_weights(group))
 
 
-def all_weights(batches: list[Batch]) -> tuple[list[Weight], int]:
+def by_case(batches: list[Batch], key: object, lost: list[Weight]) -> list[Ways]:
+    """For each case, the ways to each value that is under the key. `lost` has an entry for each."""
+    weights, total = _all_weights(batches)
+
+    def gathered(wanted: object) -> Iterable[Value]:
+        return chain.from_iterable([each_row(it.values[wanted], len(it.weights)) for it in batches])
+
+    sums: list[dict[Value, Weight]] = [{} for _ in lost] if lost[1:] else [added_up(gathered(key), weights)]
+    for case, value, weight in zip(gathered(_CASE), gathered(key), weights) if lost[1:] else ():  # noqa: B905
+        own = sums[case]
+        own[value] = own[value] + weight if value in own else weight
+    return [Ways(list(own), list(own.values()), total, left) for own, left in zip(sums, lost, strict=True)]
+
+
+def _all_weights(batches: list[Batch]) -> tuple[list[Weight], int]:
     """Out of one total."""
     total = lcm(*[it.total for it in batches])
     if total >> MOST_BITS and any(float in map(type, it.weights) for it in batches):

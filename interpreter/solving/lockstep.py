@@ -19,8 +19,9 @@ Weights are whole numbers of ways. Unless fractions are wanted, they become floa
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import chain, compress, cycle, repeat
+from itertools import compress, cycle, repeat
 from operator import add, mul, not_
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,7 @@ from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
-from .batches import Batch, Cell, Column, added_up, all_weights, at_row, column_of, each_row, joined, keys_of, mapped
+from .batches import Batch, Cell, Column, at_row, by_case, column_of, each_row, joined, keys_of, mapped
 from .distributions import Distribution, Ways, Weight
 from .lines import Line, lines_of
 
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from .paths import Solver
 
 _MOST_ROWS = 300_000
+_MOST_CASES = 32
 _MOST_BATCHES = 8
 """That may go round a loop side by side, or be made by one step."""
 _DEEPEST_CALLS = 30
@@ -100,9 +102,7 @@ class Lockstep:
             return None
         finally:
             solver.work += limits.STEPS - solver.steps
-        weights, total = all_weights(ends)
-        sums = added_up(chain.from_iterable([each_row(it.values[_RESULT], len(it.weights)) for it in ends]), weights)
-        return Ways(list(sums), list(sums.values()), total, sum(call.lost, solver.divide(0, 1)))
+        return by_case(ends, _RESULT, [sum(call.lost, solver.divide(0, 1))])[0]
 
     # Steps
 
@@ -233,7 +233,7 @@ class Lockstep:
                 self._merge(batch, line.before)
                 given = [self._value(it, batch) for it in step.arguments]
                 given += batch.cells.values() if reads else ()
-                solved = partial(self._solved, step, batch if reads else None, call.depth + 1)
+                solved = partial(self._solved, name, batch if reads else None, call)
                 return [self._spread(batch, given, solved, target, line, call, remembers=not reads)]
         arguments = [self._value(it, batch) for it in step.arguments]
         if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
@@ -271,63 +271,79 @@ class Lockstep:
         call.lost.append(self.solver.divide(sum(compress(batch.weights, map(not_, holds))), batch.total))
         return [batch.where(holds)] if any(holds) else []
 
-    def _rolled(self, step: s.Roll, line: Line, given: list[Value]) -> Ways:
+    def _rolled(self, step: s.Roll, line: Line, given: list[Value], cases: int) -> list[Ways]:
         """`given` has the dice, and then the fixed parts of the use."""
-        found = self._ways(self.solver.rolled(_NO_WORLD, step.site, given[0], step.faces))
-        if not (use := line.use):
-            return found
-        values: dict[object, Value] = dict(zip(use.fixed, given[1:], strict=True))
-        values[step.target] = Column(found.values)
-        used = self._value(use.term, Batch(_NO_WORLD, values, {}, found.weights, found.total))
-        sums = added_up(each_row(used, len(found.values)), found.weights)
-        self.solver.count(200 + 2 * len(found.values))
-        self.solver.bytes += 500 + 50 * len(sums)
-        return Ways(list(sums), list(sums.values()), found.total, found.lost)
+        rolled, dice = self.solver.rolled, given[0] if type(given[0]) is Column else given[:1]
+        each = [_ways_of(rolled(_NO_WORLD, step.site, it, step.faces)) for it in dice]
+        if not line.use:
+            return each
+        each = each if self.solver.fractions else [it.shortened() for it in each]
+        batch = Batch.of_cases(cases)
+        batch.values.update(zip(line.use.fixed, given[1:], strict=True))
+        batch.values[step.target] = self._multiplied(batch, each)
+        batch.values[_RESULT] = self._value(line.use.term, batch)
+        found = by_case([batch], _RESULT, [it.lost for it in each] * (cases // len(each)))
+        self.solver.bytes += sum([500 + 50 * len(it.values) for it in found])
+        return found
 
-    def _solved(self, step: s.Call, batch: Batch | None, depth: int, given: list[Value]) -> Ways:
+    def _solved(self, name: str, batch: Batch | None, call: _Call, given: list[Value], cases: int) -> list[Ways]:
         """`given` has the arguments; and then, if the call reads the world, the values of the batch's cells."""
-        count, world = len(step.arguments), None
-        if batch:
-            world = batch.world_with(zip(batch.cells, given[count:], strict=True))
-        return self._ways(self.solver.apart(step.function, tuple(given[:count]), world, depth))
-
-    def _ways(self, found: Distribution) -> Ways:
-        if found.failures or not found.ways.values:
-            raise _Unsuited
-        return found.ways if self.solver.fractions else found.ways.shortened()
+        regions, depth = self.stages.regions, call.depth + 1
+        if cases > 1 and not (batch or name in regions.pools or name in regions.summed or name in self.unsuited):
+            with suppress(_Unsuited, Failure):
+                ends = self._call(name, given, Batch.of_cases(cases), own := _Call((name,), depth, call.floor, []))
+                if not own.lost:  # There is no telling whose that would be.
+                    return by_case(ends, _RESULT, [0] * cases)
+        found, count = [], len(given) - len(batch.cells if batch else ())
+        for values in map(partial(at_row, given), range(cases)):
+            world = batch.world_with(zip(batch.cells, values[count:], strict=True)) if batch else None
+            found.append(_ways_of(self.solver.apart(name, tuple(values[:count]), world, depth)))
+        return found
 
     def _spread(
         self,
         batch: Batch,
         given: list[Value],
-        outcomes: Callable[[list[Value]], Ways],
+        outcomes: Callable[[list[Value], int], list[Ways]],
         target: Local,
         line: Line,
         call: _Call,
         remembers: bool = True,
     ) -> Batch:
-        """With a row for each outcome of each row. If it `remembers` outcomes, they depend only on what is `given`."""
+        """With a row for each outcome of each row.
+
+        `outcomes` finds those of several *cases* at once: the distinct rows of what is `given`. If they depend on
+        nothing else, this `remembers` them.
+        """
         dead = [it for key, it in batch.values.items() if key in line.before and key not in line.after]
         batch.values.pop(target, None)
         batch.keep(line.after)
         if remembers and any(type(it) is Column and id(it) not in map(id, given) for it in dead):
             given = batch.merge_by(given)  # As when many keys of a table lead to one row.
-        solver, keys = self.solver, keys_of(given) or [()]
+        keys = keys_of(given) or [()]
         shared = id(line), *[Column if type(it) is Column else it for it in given]
         known = self._known.setdefault(shared, {}) if remembers else {}
-        for row, key in enumerate(keys):
-            if key not in known:
-                known[key] = outcomes(at_row(given, row))
+        new = {key: row for row, key in enumerate(keys) if key not in known}
+        while new:
+            some = [new.popitem() for _ in range(min(len(new), _MOST_CASES))]
+            cases = [Column([it[row] for _, row in some]) if type(it) is Column else it for it in given]
+            for (key, _), found in zip(some, outcomes(cases, len(some)), strict=True):
+                known[key] = found if self.solver.fractions else found.shortened()
         each, before = list(map(known.__getitem__, keys)), len(batch.weights)
-        if (rows := sum([len(it.values) for it in each]) * before // len(each)) > _MOST_ROWS:
-            raise _Unsuited
         if any(lost := [it.lost for it in each]):
-            call.lost.append(solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
-        self.credit = min(self.credit + 6 * before + rows - 10, _MOST_CREDIT)
+            call.lost.append(self.solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
+        batch.values[target] = self._multiplied(batch, each)
+        self.credit = min(self.credit + 6 * before + len(batch.weights) - 10, _MOST_CREDIT)
+        return batch
+
+    def _multiplied(self, batch: Batch, each: list[Ways]) -> Value:
+        """Gives the rows their outcomes, which are for each or for all, and returns the column of those."""
+        solver = self.solver
+        if (rows := sum([len(it.values) for it in each]) * len(batch.weights) // len(each)) > _MOST_ROWS:
+            raise _Unsuited
         solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
         solver.count(50)
-        batch.values[target] = batch.spread(each, solver.fractions) if each[1:] else batch.crossed(each[0])
-        return batch
+        return batch.spread(each, solver.fractions) if each[1:] else batch.crossed(each[0])
 
     # Terms
 
@@ -394,6 +410,12 @@ class Lockstep:
             for side, rows in zip(sides, (holds, list(map(not_, holds))), strict=True)
         )
         return Column([next(then) if it else next(otherwise) for it in holds])
+
+
+def _ways_of(found: Distribution) -> Ways:
+    if found.failures or not found.ways.values:
+        raise _Unsuited
+    return found.ways
 
 
 def _are_small_wholes(column: Column) -> bool:

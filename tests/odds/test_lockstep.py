@@ -60,6 +60,14 @@ RULES = """
       start sick(other)
       wait 2 minutes
       return 10 * victim.hp + other.hp
+    rule climb(victim: character, other: character) -> whole
+      let height = 1
+      repeat 3 times
+        if d2 == 1
+          height += (height // 3 + 1)d2
+        else
+          height = max(0, height - d2)
+      return height
     rule tries(victim: character, other: character) -> whole
       let count = 0
       while victim.hp > 0
@@ -74,7 +82,7 @@ def no_graph(monkeypatch):
     monkeypatch.delattr(paths, "_Graph")
 
 
-@pytest.mark.parametrize("rule", ["ill", "either", "share", "search", "delayed", "tries"])
+@pytest.mark.parametrize("rule", ["ill", "either", "share", "search", "delayed", "climb", "tries"])
 def test_lockstep_equals_brute_force(rule, book, no_graph):
     rules = book(RULES)
     results, _, _ = every_path(lambda throw: rules.run(rule, throw=throw).result, 600)

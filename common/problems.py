@@ -85,7 +85,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """As `printable`, with spaces for line breaks, so that a name can't forge a line of output."""
-    return text.translate(_ON_ONE_LINE)
+    return text if text.isprintable() else text.translate(_ON_ONE_LINE)
 
 
 def excerpt(span: Span, source: str) -> str:

@@ -54,20 +54,18 @@ class Arguments:
             if t.innermost(slot.type) is t.CHARACTER:
                 self._cast(slot, plain, any(it.argument == name for it in settings))
         self.cast.number_copies()
-        for name, slot in slots.items():
-            with about(name):
-                if isinstance(type := t.present(slot.type), t.ConditionType) and (
-                    name in plain or slot.default is None
-                ):
+        for name, slot in slots.items() if kinds else ():
+            if isinstance(type := t.present(slot.type), t.ConditionType) and (name in plain or slot.default is None):
+                with about(name):
                     self.values[name] = self.cast.condition(type, plain.get(name))
         self._apply(settings)
         for name, slot in slots.items():
-            with about(name):
-                if name in plain and name not in self.values and t.innermost(slot.type) is not t.CHARACTER:
+            if name in plain and name not in self.values and t.innermost(slot.type) is not t.CHARACTER:
+                with about(name):
                     self.values[name] = self.reader.value(plain[name], slot)
-                elif name not in self.values and slot.default is None:
-                    needs = f"`{signature.name}` needs `{name}`, {allowed(slot.type)}."
-                    raise MissingArgument(f"{needs}\n  {signature}", name, slot)
+            elif name not in self.values and slot.default is None:
+                needs = f"`{signature.name}` needs `{name}`, {allowed(slot.type)}."
+                raise MissingArgument(f"{needs}\n  {signature}", name, slot)
 
     def _apply(self, settings: list[_Setting]) -> None:
         done = set()
@@ -97,7 +95,9 @@ class Arguments:
                 raise HouseruleError(f"Whose `{key}`? Write `{owners[0]}.{key}`.")
             if first not in slots and (first == GAME or first in self.catalogue.game_fields) and not rest:
                 raise HouseruleError(f"Write `game.{key}`." if first != GAME else "Give the game's folder with --game.")
-            name = GAME if first == GAME else known_name(first if rest else key, slots, f"`{signature}` has no")
+            name = first
+            if first != GAME and first not in slots:
+                name = known_name(first if rest else key, slots, f"`{signature}` has no")
             if path in seen:
                 raise HouseruleError(f"`{key}` is given twice.")
             seen.add(path)
@@ -139,14 +139,18 @@ class Arguments:
 
 def require_fields(cast: Cast, snapshot: Snapshot) -> None:
     """Raises `MissingArgument` for a field that has no default and wasn't given."""
-    keys = {snapshot.game: GAME}
-    for name, value in reversed(cast.by_argument.items()):
-        keys |= {it: f"{name}[{at}]" for at, it in enumerate(value, 1)} if isinstance(value, list) else {value: name}
     for is_game, owners in ((True, [snapshot.game]), (False, snapshot.characters.values())):
         for slot in cast.catalogue.stored_fields(is_game):
             for owner in owners if slot.default is None else ():
                 if lacks_default(owner.fields.get(slot.name, MISSING)):
-                    key, file = f"{keys.get(owner)}.{slot.name}", cast.store.files.get(owner.identity)
-                    need = f"{cast.sheets.get(owner, file.name)} needs it" if file else f"`{key}` is needed"
-                    cause = f"The book gives `{slot.name}` no default, so {need}: {allowed(slot.type)}."
-                    raise MissingArgument(cause, key, slot) if owner in keys else HouseruleError(cause)
+                    raise _lacking(cast, owner, slot)
+
+
+def _lacking(cast: Cast, owner: Character, slot: t.Slot) -> HouseruleError:
+    keys = {cast.game.game: GAME}
+    for name, value in reversed(cast.by_argument.items()):
+        keys |= {it: f"{name}[{at}]" for at, it in enumerate(value, 1)} if isinstance(value, list) else {value: name}
+    key, file = f"{keys.get(owner)}.{slot.name}", cast.store.files.get(owner.identity)
+    need = f"{cast.sheets.get(owner, file.name)} needs it" if file else f"`{key}` is needed"
+    cause = f"The book gives `{slot.name}` no default, so {need}: {allowed(slot.type)}."
+    return MissingArgument(cause, key, slot) if owner in keys else HouseruleError(cause)

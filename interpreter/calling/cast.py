@@ -72,8 +72,7 @@ class Cast:
         for item in items:
             for character in self._all(item, f"{name} {len(found) + 1}"):
                 if character in seen and character in self.sheets:
-                    sheet = self.sheets[character]
-                    raise HouseruleError(f"{sheet} is in the list twice. For two copies of it, write `{sheet}:2`.")
+                    raise listed_twice(self.sheets[character])
                 seen.add(character)
                 found.append(character)
             _require_few(len(found))
@@ -130,6 +129,8 @@ class Cast:
 
     def unmarked_blocks(self) -> list[SheetFile]:
         """Copied sheets of the game's folder that serve as stat blocks, as nothing has ever happened to them."""
+        if not self._blocks:
+            return []
         files = (self.store.files[who] for who in sorted(self._blocks - self.game.away))
         unmarked = (it for it in files if it.path.parent == self.store.folder and not it.sheet.is_stat_block)
         return [it for it in unmarked if not it.sheet.character.clock and not it.sheet.character.conditions]
@@ -183,13 +184,22 @@ class Cast:
     @property
     def game(self) -> Snapshot:
         """The call's own copy of it. Its `characters` are those that an earlier run left, if it comes from one."""
+        return self._own_game or self._load_game()
+
+    @property
+    def folder(self) -> Path | None:
+        """The game's, if it is kept in one."""
+        self._load_game()
+        return self.store.folder
+
+    def _load_game(self) -> Snapshot:
         # Before Python 3.12 a `cached_property` has one lock for all threads, which can deadlock with the journal's.
         if self._own_game is None:
             kept = self._game if isinstance(self._game, Snapshot) else self._kept_game()
-            self._own_game = attrs.evolve(kept, game=kept.game.copy(), away=set(kept.away))
+            self._own_game = attrs.evolve(kept, game=kept.game.copy(), away=set(kept.away)) if kept else Snapshot()
         return self._own_game
 
-    def _kept_game(self) -> Snapshot:
+    def _kept_game(self) -> Snapshot | None:
         store = self.store
         if isinstance(self._game, str | os.PathLike):
             return store.game(store.folder_named(self._game))
@@ -200,7 +210,7 @@ class Cast:
                 return character.home
         if self._looks_here and (self._blocks or self.catalogue.has_game):
             return store.game(store.root or Path.cwd())
-        return Snapshot()
+        return None
 
     @property
     def knows_everyone(self) -> bool:
@@ -267,6 +277,10 @@ class Cast:
                 if other.identity != GAME and other.identity not in characters:
                     characters[other.identity] = other
                     waiting.append(other.identity)
+
+
+def listed_twice(sheet: object) -> HouseruleError:
+    return HouseruleError(f"{sheet} is in the list twice. For two copies of it, write `{sheet}:2`.")
 
 
 def _count_of(given: str) -> tuple[str, int | None]:

@@ -11,6 +11,7 @@ from ..state.given import about
 from ..state.snapshot import Character
 from ..values import types as t
 from ..values.types import Value
+from .cast import listed_twice
 from .plan import Plan
 from .requests import Request, title_of
 
@@ -39,7 +40,7 @@ def join(request: Request, fighters: Sequence[object] | None, initiative: Mappin
     for given in fighters or ():
         for who in cast.several([given], "Fighter"):
             if who in totals:
-                raise HouseruleError(f"{given} is in the list twice. For two copies of it, write `{given}:2`.")
+                raise listed_twice(given)
             with about(f"{given}'s initiative"):
                 own = initiative.get(given) if not isinstance(given, Mapping) else None
                 totals[who] = None if own is None else _number(request, own, t.NUMBER)

@@ -92,12 +92,11 @@ class Plan:
         return items
 
     def _complete(self, character: Character) -> None:
-        slots = self.catalogue.stored_fields(character.identity == GAME)
-        values = {slot: character.fields.get(slot.name, MISSING) for slot in slots}
-        for slot, value in values.items():
-            if isinstance(value, Deferred):
+        slots, given = self.catalogue.stored_fields(character.identity == GAME), character.fields
+        for slot in slots if given else ():
+            if isinstance(value := given.get(slot.name), Deferred):
                 self.call(names.SET_FIELD, *map(self.given, (character, self.catalogue.offsets[slot.key], value, slot)))
-        if any(map(lacks_default, values.values())):
+        if any(lacks_default(given.get(slot.name, MISSING)) for slot in slots):
             self.call(names.COMPLETE_GIVEN, self.given(character))
 
     def _complete_condition(self, character: Character, condition: Condition) -> None:
@@ -137,7 +136,7 @@ class Plan:
         slots = (*self.catalogue.fields.values(), *self.catalogue.game_fields.values())
         first = [it.function for it in self.calls] + [names.formula(it.key) for it in slots if it.derived]
         first += [names.read(it.key) for it in slots if it.modified]
-        return not {*first, *self.program.called_from(first)}.isdisjoint(functions)
+        return not self.program.reached_from(frozenset(first)).isdisjoint(functions)
 
     def play(self, runner: Runner) -> Value:
         """All the calls, for their result alone."""

@@ -130,23 +130,22 @@ class Request:
 
     def members(self, given: Iterable[object]) -> list[Character]:
         """Characters of the game. A bare name, or one that isn't where it says, starts from the game's folder."""
-        store, found = self.cast.store, []
-        for it in given:
-            if self.cast.game and store.folder and isinstance(it, str | Path):
-                if (path := locate(it, store.root)[0]).parent != store.folder and not (
-                    Path(it).parent.parts and path.is_file()
-                ):
-                    it = store.called(store.folder / it)
-                if (file := store.open(it)).path.parent != store.folder:
-                    raise HouseruleError(f"{file.name} is not in the game's folder.")
-                if file.sheet.is_stat_block:
-                    raise HouseruleError(
-                        f"{file.name} is a stat block, which is never present. Name one of its copies."
-                    )
-                found.append(self.cast.of_file(file))
-            else:
-                found.append(self.cast.one(it, "Someone"))
-        return found
+        folder = self.cast.folder
+        return [
+            self._member(it, folder) if folder and isinstance(it, str | Path) else self.cast.one(it, "Someone")
+            for it in given
+        ]
+
+    def _member(self, given: str | Path, folder: Path) -> Character:
+        store = self.cast.store
+        path = locate(given, store.root)[0]
+        is_where_it_says = path.parent == folder or (Path(given).parent.parts and path.is_file())
+        file = store.open(given if is_where_it_says else store.called(folder / given))
+        if file.path.parent != folder:
+            raise HouseruleError(f"{file.name} is not in the game's folder.")
+        if file.sheet.is_stat_block:
+            raise HouseruleError(f"{file.name} is a stat block, which is never present. Name one of its copies.")
+        return self.cast.of_file(file)
 
 
 def title_of(name: str, given: Given) -> str:

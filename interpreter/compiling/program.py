@@ -58,6 +58,7 @@ class Program:
         self._lock = RLock()
         self._routines: dict[str, Routine] = {}
         self._defined: dict[str, Function] = {}
+        self._reached: dict[frozenset[str], frozenset[str]] = {}
         self._ready: dict[str, Callable[..., Value]] = {}
         self._scope: dict[str, object] = {"__builtins__": _Unknown(self._find)}
 
@@ -116,15 +117,23 @@ class Program:
             waiting += [it for it in new if it not in not_into]
         return found
 
-    def calls_under_way(self) -> Iterator[tuple[str, FrameType]]:
+    def reached_from(self, functions: frozenset[str]) -> frozenset[str]:
+        """The functions, and all that they call. It is remembered, as each run of a rule asks the same."""
+        if functions not in self._reached:
+            self._reached[functions] = functions | self.called_from(functions)
+        return self._reached[functions]
+
+    def calls_under_way(self, most: int) -> list[tuple[str, FrameType]]:
         """The label and the frame of each that has led to the caller, innermost first."""
-        frame: FrameType | None = sys._getframe()
-        while frame and frame.f_code.co_filename != FILE_NAME:
+        frame: FrameType | None = sys._getframe(1)
+        while frame and frame.f_globals is not self._scope:
             frame = frame.f_back
-        while frame and frame.f_code.co_filename == FILE_NAME:
-            if (compiled := self.compiled.get(frame.f_code.co_name)) and compiled.label:
-                yield compiled.label, frame
+        found: list[tuple[str, FrameType]] = []
+        while frame and frame.f_globals is self._scope and len(found) < most:
+            if label := self.compiled[frame.f_code.co_name].label:
+                found.append((label, frame))
             frame = frame.f_back
+        return found
 
     def calls(self, traceback: TracebackType | None) -> Iterator[tuple[str, Span]]:
         """Where in the book each call of a Python traceback had got to, outermost first."""
@@ -136,7 +145,7 @@ class Program:
             traceback = traceback.tb_next
 
 
-def arguments_in(frame: FrameType) -> list[Value]:
-    """Of a call that is under way. This is slow."""
-    code, values = frame.f_code, frame.f_locals
-    return [values[name] for name in code.co_varnames[_OWN_ARGUMENTS : code.co_argcount]]
+def argument_in(frame: FrameType, position: int) -> Value:
+    """Of a call that is under way; None if it has no such. This is slow."""
+    code, position = frame.f_code, position + _OWN_ARGUMENTS
+    return frame.f_locals[code.co_varnames[position]] if position < code.co_argcount else None

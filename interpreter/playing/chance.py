@@ -1,8 +1,9 @@
 """Plays a plan with the dice and answers that the caller brings."""
 
+from __future__ import annotations
+
 import random
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import ParamSpec, TypedDict, TypeVar
 
 from ...common.problems import HouseruleError
@@ -13,7 +14,7 @@ from ..sheets.store import Store
 from ..values.dice import Throw
 from ..values.limits import Failure
 from .played import Beginning
-from .purposes import purpose_of_roll
+from .purposes import purpose_finder
 from .run import Run, nothing_to_save
 
 _P = ParamSpec("_P")
@@ -52,6 +53,7 @@ def play(plan: Plan, luck: Luck, store: Store | None = None) -> Run:
             if tell:
                 run.pauses.append(len(runner.events))
                 tell(run)
+                run.forget_views()
             return call(*arguments, **keywords)
 
         return told_first
@@ -65,7 +67,7 @@ def play(plan: Plan, luck: Luck, store: Store | None = None) -> Run:
         runner.goes_on = after_telling(go_on)
     state, values = plan.state.copy(), list(plan.values)
     run = Run(plan, state.world, runner, None, seed)
-    run.store, runner.find_purpose = store, partial(purpose_of_roll, state)
+    run.store, runner.find_purpose = store, purpose_finder(state)
     give_dice(state.world, None if dice is None else tuple(dice))
     give_answers(state.world, tuple(luck.get("answers", ())))
     make_calls(plan.calls[: plan.setup], values, state, runner)

@@ -1,7 +1,8 @@
 """The lines of a story, and the words that its parts share."""
 
+from __future__ import annotations
+
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,19 +34,19 @@ class Line(NamedTuple):
 def in_plain_words(lines: Iterable[Line], catalogue: Catalogue) -> list[Line]:
     """For reading out: the book's `whole_body` is `whole body`, and `55.2386 kph` is said as `55.2 kph`."""
 
-    rules = {name for name, it in catalogue.callables.items() if it.kind != "condition"}
-
-    def name(found: re.Match[str]) -> str:
-        return in_words(found[0]) if found[0] in catalogue.names else found[0]
+    def name(word: str, line: Line) -> str:
+        # A rule that the book names in what it says is one for the GM to type.
+        called = line.kind in ("say", "alert", "ask") and catalogue.callables.get(word)
+        return in_words(word) if word in catalogue.names and not (called and called.kind != "condition") else word
 
     def figure(found: re.Match[str]) -> str:
         return f"{float(found[1]):.1f} {found[2]}" if found[2] in catalogue.names else found[0]
 
     def plain(line: Line) -> Line:
-        # A rule that the book names in what it says is one for the GM to type.
-        kept = rules if line.kind in ("say", "alert", "ask") else {}
-        text = _JOINED_NAME.sub(lambda it: it[0] if it[0] in kept else name(it), line.text)
-        return line._replace(text=_LONG_FIGURE.sub(figure, text) if line.kind in ("say", "alert", "row") else text)
+        text = _JOINED_NAME.sub(lambda it: name(it[0], line), line.text) if "_" in line.text else line.text
+        if line.kind in ("say", "alert", "row"):
+            text = _LONG_FIGURE.sub(figure, text)
+        return line if text == line.text else Line(line.kind, text, line.span)
 
     return list(map(plain, lines))
 
@@ -57,7 +58,10 @@ def is_hidden(run: Played, name: str) -> bool:
 
 
 def tally(names: Iterable[str]) -> list[str]:
-    return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
+    counts: dict[str, int] = {}
+    for name in names:
+        counts[name] = counts.get(name, 0) + 1
+    return [name if count == 1 else f"{name} ×{count}" for name, count in counts.items()]
 
 
 def first_few(items: Sequence[str], most: int) -> str:

@@ -35,8 +35,13 @@ class Played:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        """As the run leaves it. Ask only once it is over."""
+        """As the run leaves it."""
         return self.state.snapshot()
+
+    def forget_views(self) -> None:
+        """Whatever was worked out while the run was paused is out of date once it goes on."""
+        for name in [it for it in vars(self) if isinstance(getattr(type(self), it, None), cached_property)]:
+            delattr(self, name)
 
     def handle(self, identity: str) -> int:
         return self.state.handle(Link(identity))

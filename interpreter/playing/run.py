@@ -139,7 +139,8 @@ class Run(Played):
 
         assert self.store and self.beginning
         plan, (before, events) = self.plan, self.beginning
-        return Saving(self.store, plan.snapshot, before, self.state, plan.named, rolled=bool(events))
+        named = {GAME, *plan.snapshot.characters} if events else plan.named  # Whatever was rolled for anyone is kept.
+        return Saving(self.store, plan.snapshot, before, self.state, self.snapshot, named)
 
     @property
     def files(self) -> list[str]:

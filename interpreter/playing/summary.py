@@ -24,13 +24,14 @@ def summary(run: Played, why: bool) -> Iterator[Line]:
         changed = [
             text
             for slot in catalogue.fields_of(identity == GAME).values()
+            if slot.derived or slot.modified or before.stored(handle, slot) != run.state.stored(handle, slot)
             for text in _changes(before, run.state, handle, slot)
         ]
-        changed += _state_changes(catalogue, (old := before.character(handle)).conditions, shown)
+        changed += _state_changes(catalogue, old := before.conditions_of(handle), shown)
         if changed:
             yield Line("sheet", f"{run.state.name_of(handle)}: {', '.join(changed)}")
         is_up = run.snapshot.fight and run.snapshot.fight.turn == identity and plan.snapshot.fight != run.snapshot.fight
-        is_other = [it.order for it in character.conditions] != [it.order for it in old.conditions]
+        is_other = [it.order for it in character.conditions] != [it.order for it in old]
         if shown and (identity in plan.named or is_up or is_other):
             yield Line("ongoing", f"{run.state.name_of(handle)}'s conditions: {_ongoing(catalogue, shown)}")
     yield from _fight(run)

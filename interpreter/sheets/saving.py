@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,27 +22,27 @@ if TYPE_CHECKING:
 
 
 class Saving:
-    """`given` is the state with what the arguments set, `before` is that with its defaults, and `after` the outcome.
+    """`given` is the state with what the arguments set, `before` is that with its defaults, and `after` the outcome,
+    of which `new` is the snapshot.
 
     `files` has those to write: the sheets that were `named`, and the others if anything of them is new.
     """
 
     def __init__(
-        self, store: Store, given: Snapshot, before: LiveState, after: LiveState, named: Collection[str], rolled: bool
+        self, store: Store, given: Snapshot, before: LiveState, after: LiveState, new: Snapshot, named: Collection[str]
     ) -> None:
-        self.store, self.given, self.before, self.after = store, given, before, after
-        old, new = before.snapshot(), after.snapshot()
+        self.store, self.given, self.before, self.after, self.new = store, given, before, after, new
+        old = cache(before.snapshot)
         self.files = {
             who: file
             for who, file in store.files.items()
-            if who in new.characters and (who in named or rolled or not new.characters[who].is_as(old.characters[who]))
+            if who in new.characters and (who in named or not new.characters[who].is_as(old().characters[who]))
         }
         for who in [it for it in self.files if store.is_stat_block(it)]:
             if given.characters[who].is_as(self.files[who].sheet.character):
                 del self.files[who]
         saved = store.files.get(GAME)
-        game_is_new = (new.drawn, new.fight) != (old.drawn, old.fight) or not new.game.is_as(old.game)
-        if store.folder and new.has_game and (GAME in named or rolled or game_is_new or not saved):
+        if store.folder and new.has_game and (GAME in named or not saved or not _is_same_game(new, old())):
             self.files[GAME] = saved or self._new_game(store.folder / GAME_FILE)
         self._add_made(new)
 
@@ -61,7 +63,9 @@ class Saving:
                     paths[who] = str(path := self._free_path(snapshot.characters[who], paths.values()))
                     self.files[paths[who]] = self.store.blank(path)
                     waiting.append(who)
-        self.after = self.after.with_identities(paths)
+        if paths:
+            self.after = self.after.with_identities(paths)
+            self.new = self.after.snapshot()
 
     def _free_path(self, character: Character, taken: Collection[str]) -> Path:
         stem = re.sub(r"\W+", "_", str(character.name).lower()).strip("_")[:40]
@@ -79,7 +83,9 @@ class Saving:
         entry = new_entry(store.reader.catalogue.title, title, story, dice, [it.path for it in files.values()])
         with saving({it.path: it.name for it in files.values()}, store.root) as transaction:
             self._require_unchanged(files.values())
-            left = self.after.snapshot(next_order := transaction.next_order())
+            # New conditions are numbered after every one that the journal has seen, if those are more.
+            next_order = transaction.next_order()
+            left = copy(self.new) if next_order <= self.given.next_order() else self.after.snapshot(next_order)
             left.away = away.difference(cleared)
             changes = [
                 Change(it.path, it.content, None) if who in cleared else self._change(it, left, next_order)
@@ -125,6 +131,10 @@ class Saving:
         return Change(
             file.path, file.content, writer.write(*stages, after, self.after.steady_defaults(handle, next_order))
         )
+
+
+def _is_same_game(new: Snapshot, old: Snapshot) -> bool:
+    return (new.drawn, new.fight) == (old.drawn, old.fight) and new.game.is_as(old.game)
 
 
 def _is_in_place(file: SheetFile, store: Store) -> bool:

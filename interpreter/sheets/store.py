@@ -41,7 +41,8 @@ class Store:
 
     def __init__(self, reader: ValueReader, root: Path | None) -> None:
         self.reader, self.root = reader, root and real_path(root)
-        self._held, self._locked, self._is_loading = ExitStack(), Path(), False
+        self._held, self._is_loading = ExitStack(), False
+        self._locked: Path | None = None
         self._forget()
 
     def _forget(self) -> None:
@@ -61,7 +62,6 @@ class Store:
         A folder stays locked from one sheet to the next. But a save may come between two folders, or make the lock.
         """
         for _ in range(_MOST_READINGS):
-            self._forget()
             try:
                 self._is_loading = True
                 found = read()
@@ -70,6 +70,7 @@ class Store:
             finally:
                 self._is_loading = False
                 self._release()
+            self._forget()
         raise HouseruleError("The sheets keep changing while they are read. Try again in a moment.")
 
     def changed(self) -> SheetFile | None:
@@ -78,8 +79,9 @@ class Store:
             return next((it for it in self.files.values() if content_of(it.path) != it.content), None)
 
     def _release(self) -> None:
-        self._held.close()
-        self._locked = Path()
+        if self._locked:
+            self._locked = None
+            self._held.close()
 
     def _content(self, path: Path) -> bytes | None:
         from .journal import has_journal, opened

@@ -1,7 +1,6 @@
 """Values and fields that are given from outside the book: as arguments, or on a sheet."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -88,11 +87,15 @@ class ValueReader(NamedTuple):
         character.fields[field] = tuple(values)
 
 
-@contextmanager
-def about(name: str) -> Iterator[None]:
-    try:
-        yield
-    except MissingArgument:
-        raise
-    except HouseruleError as error:
-        raise HouseruleError(f"In `{name}`: {error}") from None
+class about:
+    """`with about("height")` has an error say which value it is about."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, HouseruleError) and not isinstance(error, MissingArgument):
+            raise HouseruleError(f"In `{self.name}`: {error}") from None

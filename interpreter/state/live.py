@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from typing import NamedTuple
 
 from ..compiling.program import Program
@@ -85,7 +84,7 @@ class LiveState:
 
     def _fill(self, character: Character) -> None:
         slots = self.catalogue.stored_fields(character.identity == GAME)
-        for at, slot in enumerate(slots, self._places[character.identity] + w.FIELDS):
+        for at, slot in enumerate(slots, self._places[character.identity] + w.FIELDS) if character.fields else ():
             self.world[at] = self._held(character.fields.get(slot.name, w.MISSING), slot)
 
     def _held(self, value: Value, slot: t.Slot) -> Value:
@@ -129,13 +128,13 @@ class LiveState:
 
     def with_world(self, world: w.World) -> LiveState:
         """The same characters, in a copy of this world that has gone its own way."""
-        other = copy(self)
-        other.world = world
+        other = object.__new__(LiveState)  # Several times quicker than `copy`.
+        other.__dict__ = self.__dict__ | {"world": world}
         return other
 
     def with_identities(self, new: Mapping[str, str]) -> LiveState:
         """With other identities for some characters."""
-        other, places = copy(self), {identity: self.handle(Link(old)) for old, identity in new.items()}
+        other, places = self.with_world(self.world), {identity: self.handle(Link(old)) for old, identity in new.items()}
         other._places, other._identities = (
             self._places | places,
             self._identities | {at: it for it, at in places.items()},
@@ -205,8 +204,7 @@ class LiveState:
     def name_of(self, character: int) -> str:
         """As a story has it. Of two sheets with one name, each has its file's beside it."""
         name = str(self.world[character + w.NAME])
-        sheet = self._identities.get(character, "")
-        if sheet.lower().endswith(".toml") and name in self._shared_names:
+        if name in self._shared_names and (sheet := self._identities.get(character, "")).lower().endswith(".toml"):
             return f"{name} ({os.path.basename(sheet)})"
         return name
 
@@ -218,8 +216,11 @@ class LiveState:
     def character(self, place: int, next_order: int = 0) -> Character:
         world, slots = self.world, enumerate(self.catalogue.stored_fields(place == w.GAME), place + w.FIELDS)
         fields = {slot.name: self.linked(world[at], slot, next_order) for at, slot in slots}
-        conditions = [self.condition(it, next_order) for it in world[place + w.BORNE]]
+        conditions = self.conditions_of(place, next_order)
         return Character(world[place + w.NAME], fields, w.clock(world, place), conditions, self._identity(place))
+
+    def conditions_of(self, place: int, next_order: int = 0) -> list[Condition]:
+        return [self.condition(it, next_order) for it in self.world[place + w.BORNE]]
 
     def condition(self, handle: int, next_order: int = 0) -> Condition:
         world, own = self.world, w.describe(self.world, handle)
@@ -330,7 +331,11 @@ class LiveState:
         """A field before any `modify`."""
         if slot.derived:
             return self.linked(self.call(names.formula(slot.key), character), slot)
-        return self.linked(self.world[character + self.catalogue.offsets[slot.key]], slot)
+        return self.linked(self.stored(character, slot), slot)
+
+    def stored(self, character: int, slot: t.Slot) -> Value:
+        """With handles, not links."""
+        return self.world[character + self.catalogue.offsets[slot.key]]
 
     def read(self, character: int, slot: t.Slot) -> Value:
         base = self.base(character, slot)

@@ -1,6 +1,6 @@
 """What a checked book declares, for whatever shows it or calls into it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -164,8 +164,12 @@ class Catalogue:
     def fields_of(self, is_game: bool) -> dict[str, t.Slot]:
         return self.game_fields if is_game else self.fields
 
-    def stored_fields(self, is_game: bool = False) -> list[t.Slot]:
-        return [slot for slot in self.fields_of(is_game).values() if not slot.derived]
+    def stored_fields(self, is_game: bool = False) -> Sequence[t.Slot]:
+        return self._stored[is_game]
+
+    @cached_property
+    def _stored(self) -> list[list[t.Slot]]:
+        return [[slot for slot in own.values() if not slot.derived] for own in (self.fields, self.game_fields)]
 
     @cached_property
     def linking(self) -> frozenset[t.Slot]:
@@ -189,7 +193,7 @@ class Catalogue:
                     found.update(type.units)
         return frozenset(found)
 
-    @property
+    @cached_property
     def has_game(self) -> bool:
         """Whether the book keeps anything in the game but its clock."""
         return bool(self.game_fields or self.decks or self.turns or any(it.of_game for it in self.conditions))

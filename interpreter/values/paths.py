@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from .reading import plain_name
@@ -9,6 +10,7 @@ from .reading import plain_name
 _T = TypeVar("_T")
 
 
+@lru_cache(maxsize=1024)
 def parts_of(key: str) -> tuple[str, ...]:
     """The names in a key, however they are joined or spelt: `Skill[Pilot]` is `skill.pilot`."""
     return tuple(map(plain_name, re.split(r"\]?[.\[]", key.strip().removesuffix("]"))))

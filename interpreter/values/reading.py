@@ -35,7 +35,7 @@ def read_value(given: Any, type: Type, expression: Callable[[Any, Type], Any]) -
     inner = t.present(type)
     if isinstance(type, t.OrNone) and (given is None or (isinstance(given, str) and as_name(given) == "none")):
         return None
-    if type == t.OrNone(t.TEXT) and isinstance(given, str) and (quoted := QUOTED_NONE.fullmatch(given)):
+    if inner is t.TEXT and type is not inner and isinstance(given, str) and (quoted := QUOTED_NONE.fullmatch(given)):
         given = quoted[0][1:-1]
     if inner is t.CHARACTER or isinstance(inner, t.ConditionType):
         return expression(given, inner)
@@ -110,7 +110,7 @@ def _by_name(given: Mapping[Any, Any], names: list[str], owner: str, usual: dict
 
 def plain_name(given: str) -> str:
     """A name may be given in any letter case, and with spaces or hyphens for underscores."""
-    return as_name(_GAP.sub("_", given.strip()))
+    return as_name(given if given.isidentifier() else _GAP.sub("_", given.strip()))
 
 
 def known_name(given: str, names: Any, lacking: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from importlib import import_module
 from itertools import islice, product
 from string import digits
 from typing import Any, NamedTuple, cast
@@ -240,3 +241,10 @@ def _amounts(first: str, last: str, step: str, type: t.Type) -> Iterator[str]:
     )
     for number in _numbers(numbers[0], numbers[1], numbers[2] if step else 1):
         yield f"{exact_number(number)} {one if number == 1 else many}".strip()
+
+
+def __getattr__(name: str) -> object:
+    """The manual of 0.1.0 imports `study` from here."""
+    if name != "study":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(".studies", __package__).study

@@ -41,8 +41,8 @@ class _Group(click.Group):
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Modules and books are a great many objects that live to the end, so searching them for cycles is wasted.
-        gc.set_threshold(100_000)
+        # Modules and books are a great many objects that live to the end. Searching them took a tenth of a `check`.
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
         from .common.problems import HouseruleError
         from .frontends.terminal.output import echo, echo_lines, hanging
@@ -76,5 +76,7 @@ def main() -> None:
     Example:
       houserule run coriolis fall height=8m
     """
+    if click.get_current_context().invoked_subcommand in ("serve", "lsp"):
+        gc.set_threshold(100_000)  # These outlive the books that they read.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it would be in a code page with no `→`.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -11,62 +11,66 @@ import attrs
 from ..common.problems import Problem, Span
 
 
-@attrs.define(eq=False)
+# Slots, and a `repr` for each class, would add half to the time that this module takes to import.
+@attrs.define(eq=False, repr=False, slots=False)
 class Node:
     span: Span
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
 
 # Expressions
 
 
 class Expr(Node):
-    __slots__ = ()
+    """Anything that has a value."""
 
 
 class Unreadable(Expr):
     """Stands in for a cell with a mistake in it, which has been reported."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Number(Expr):
     value: int | Fraction
     written: str
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Name(Expr):
     """A name in lower case; also `yes`, `no` and `none`."""
 
     name: str
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Text(Expr):
     parts: list[str | Expr]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Suffix(Node):
     name: str
     test: str | None
     amount: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Faces(Expr):
     """The braces of `3d{0, 0, 1}`. It is only ever the `sides` of dice."""
 
     items: list[Expr]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Group(Expr):
     """The braces of `{d6, d8}kh1`. It is only ever the `sides` of dice that have no count."""
 
     items: list[Expr]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Dice(Expr):
     """`sides` is a number's expression, `Faces`, a `Group`, or a spelling of its own: `F`, `66`, `666`."""
 
@@ -75,39 +79,39 @@ class Dice(Expr):
     suffixes: list[Suffix]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Quantity(Expr):
     amount: Expr
     unit: Name
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Unary(Expr):
     operator: str
     operand: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Binary(Expr):
     operator: str
     left: Expr
     right: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Conditional(Expr):
     test: Expr
     then: Expr
     otherwise: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Ask(Expr):
     question: Text
     otherwise: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Call(Expr):
     """Each argument comes with its name, if it was given by name."""
 
@@ -115,35 +119,35 @@ class Call(Expr):
     arguments: list[tuple[Name | None, Expr]]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Start(Expr):
     call: Call
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Draw(Expr):
     count: Expr
     call: Call
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Member(Expr):
     owner: Expr
     name: Name
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Index(Expr):
     owner: Expr
     index: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class List(Expr):
     items: list[Expr]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Comprehension(Expr):
     """`order` is what follows `by`."""
 
@@ -152,7 +156,7 @@ class Comprehension(Expr):
     order: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Source(Node):
     """`for VARIABLE in ITEMS if TEST`."""
 
@@ -165,7 +169,7 @@ class Etcetera(Expr):
     """The `...` that stands for the parameters of what is being replaced."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class TypeExpr(Node):
     """`form` is `name`, `row`, `list`, `optional`, `per` or `bounded`. All but the first two wrap `inner`."""
 
@@ -183,14 +187,14 @@ class BodyLine(Node):
     """A line in a body: a statement, or a clause of a condition."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Block(BodyLine):
     """A line that heads a block. The reader gives it its `body`."""
 
     body: list[Statement] = attrs.field(factory=list, kw_only=True)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class UnreadableLine(Block):
     """Stands in for a line with a mistake, which has been reported. `declares` is what it may be the `let` of."""
 
@@ -198,51 +202,51 @@ class UnreadableLine(Block):
     names: list[Name] = attrs.Factory(list)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Let(BodyLine):
     name: Name
     type: TypeExpr | None
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Assign(BodyLine):
     target: Expr
     sign: str
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Do(BodyLine):
     """A call or a `start` on a line of its own."""
 
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class If(Block):
     test: Expr
     branches: list[Else] = attrs.Factory(list)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Else(Block):
     """With a test, it is `else if`. The reader puts it among the `branches` of the `if` before it."""
 
     test: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Repeat(Block):
     count: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class While(Block):
     test: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class For(Block):
     variable: Name
     source: Expr
@@ -256,74 +260,74 @@ class Continue(BodyLine):
     """Goes on to the innermost loop's next turn."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Cancel(BodyLine):
     value: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Alert(BodyLine):
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Return(BodyLine):
     value: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Say(BodyLine):
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Require(BodyLine):
     test: Expr
     message: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Stop(BodyLine):
     conditions: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Restart(BodyLine):
     conditions: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Wait(BodyLine):
     time: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class WaitUntil(BodyLine):
     test: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class GivenDice(BodyLine):
     faces: list[Expr] | None
     then: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Answers(BodyLine):
     answers: list[Expr]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Expect(BodyLine):
     test: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class ExpectError(Block):
     words: Name
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Moment(Node):
     """`kind` is `start` or `end`, of `who`'s turn; or `round` or `fight`, for the end of that."""
 
@@ -332,12 +336,12 @@ class Moment(Node):
     is_next: bool = False
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class EndsWith(BodyLine):
     other: Name
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Timer(Block):
     """`keyword` is `lasts`, `every`, `after` or `at`."""
 
@@ -345,7 +349,7 @@ class Timer(Block):
     time: Expr | Moment
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Modify(BodyLine):
     target: Expr
     sign: str
@@ -354,7 +358,7 @@ class Modify(BodyLine):
     test: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Hook(Block):
     """`on RULE(PARAMETER: WHO) as ALIAS`, or the same with `before` as its `keyword`."""
 
@@ -404,7 +408,7 @@ def leading_call(statement: Statement) -> Call | None:
 # Declarations
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Declaration(Node):
     name: Name
     description: str = attrs.field(default="", kw_only=True)
@@ -412,7 +416,7 @@ class Declaration(Node):
     """`replace`, `amend`, or nothing."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Broken(Declaration):
     """A declaration with a mistake in its heading. Its names are kept, so that uses of them aren't reported too."""
 
@@ -423,12 +427,12 @@ class Title(Declaration):
     """`rulebook "..."`. The name is the title as written."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Use(Declaration):
     is_path: bool
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Slot(Declaration):
     """A parameter, a field or a constant."""
 
@@ -437,23 +441,23 @@ class Slot(Declaration):
     derived: bool = False
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Unit(Declaration):
     names: list[Name]
     value: Expr
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Measure(Declaration):
     names: list[Name]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Choice(Declaration):
     members: list[Name]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Record(Declaration):
     """A record; or, with the name `character`, fields of the sheet."""
 
@@ -464,14 +468,14 @@ class Game(Record):
     """Fields of the game."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Turns(Declaration):
     length: Expr
     initiative: Name | None
     each_round: bool
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Deck:
     """What makes a table a deck. A deck that lists its `cards` in an expression is a rule with no body."""
 
@@ -479,7 +483,7 @@ class Deck:
     cards: Expr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Callable(Declaration):
     parameters: list[Slot]
     returns: TypeExpr | None = None
@@ -491,18 +495,18 @@ class Callable(Declaration):
     deck: Deck | None = attrs.field(default=None, kw_only=True)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Rule(Callable):
     body: list[Statement] = attrs.Factory(list)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Condition(Callable):
     stacking: str = ""
     body: list[Clause] = attrs.Factory(list)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Key(Node):
     """`form` is `any`, `else`, `one`, `range`, `up to`, `<`, `<=`, `>` or `>=`."""
 
@@ -511,19 +515,19 @@ class Key(Node):
     high: Expr | None = None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Cell(Node):
     text: str
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Column(Node):
     name: str
     heading: str
     type: TypeExpr | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Row(Node):
     """`keys` has a list for each key column, and `values` an expression for each other column, or None if empty."""
 
@@ -535,7 +539,7 @@ class Row(Node):
     keeps: Kept | None = None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Kept:
     """The columns that an amendment leaves as they were: their positions among a row's `cells` and its `values`."""
 
@@ -544,7 +548,7 @@ class Kept:
     do: bool
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Table(Callable):
     """`selection` is `by`, `interpolated`, `grid`, `weighted` or `lot`. A grid has a row for each of its cells.
 
@@ -559,12 +563,12 @@ class Table(Callable):
     """False if a row was left out for a mistake in it."""
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Example(Declaration):
     body: list[Statement] = attrs.Factory(list)
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class File:
     path: str
     lines: list[str]

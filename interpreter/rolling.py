@@ -33,15 +33,17 @@ def _empty_book() -> Book:
     return Book.read(None)
 
 
-def bookless() -> Book:
+def bookless(cached: bool = False) -> Book:
     """A book with only what is built in."""
+    if cached:
+        return _cached_empty_book()
     if len(_empty_book().program.source()) > _MOST_EXPRESSIONS:
         _empty_book.cache_clear()  # A book remembers every expression, and a chat bot may roll for years.
     return _empty_book()
 
 
 @lru_cache(maxsize=1)
-def cached_bookless() -> Book:
+def _cached_empty_book() -> Book:
     from .caching import cached
 
     return cached("book", "", lambda: (Book.read(None), None))[0]
@@ -101,7 +103,7 @@ def dice_odds(
     from .solving.finding import find_odds
     from .solving.questions import Question
 
-    book, slots = cached_bookless() if cached else bookless(), []
+    book, slots = bookless(cached), []
     if not values and of in (None, (), []) and given is None:
         plan = _plan(book, book.compile(text, None, []))
         return find_odds(plan, Question(), trials, seed, exact, fractions, progress)

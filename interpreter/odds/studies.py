@@ -141,7 +141,7 @@ def study_dice(*expressions: str, sweep: Swept | Sequence[Swept] | None = None, 
         raise HouseruleError("Give one roll, or two or more to compare.")
     of = options.get("of") or []
     texts = [*expressions, *([of] if isinstance(of, str) else of), options.get("given") or ""]
-    swept = read_dice_sweeps(texts, sweep)
+    swept = read_dice_sweeps(texts, sweep, options.get("cached", False))
     return _studied([(text, partial(dice_odds, text)) for text in expressions], swept, **options)
 
 

@@ -102,9 +102,9 @@ def read_book_sweeps(books: Sequence[Book], name: str, sweep: Swept | Sequence[S
     return _grid([read_sweep(reader(key), name, key, values) for key, values in _pairs(sweep)])
 
 
-def read_dice_sweeps(texts: Sequence[str], sweep: Swept | Sequence[Swept] | None) -> Sweep | None:
+def read_dice_sweeps(texts: Sequence[str], sweep: Swept | Sequence[Swept] | None, cached: bool = False) -> Sweep | None:
     """Of the free names in some expressions."""
-    axes = [_free_sweep(free_name(key), values) for key, values in _pairs(sweep)]
+    axes = [_free_sweep(bookless(cached), free_name(key), values) for key, values in _pairs(sweep)]
     words = {as_name(word) for text in texts for word in re.findall(r"\w+", text)} if axes else set()
     for name in (it.key for it in axes):
         if name not in words or leading_die(name):
@@ -112,10 +112,10 @@ def read_dice_sweeps(texts: Sequence[str], sweep: Swept | Sequence[Swept] | None
     return _grid(axes)
 
 
-def _free_sweep(name: str, values: str | Iterable[Any]) -> Sweep:
+def _free_sweep(book: Book, name: str, values: str | Iterable[Any]) -> Sweep:
     """A free name is of the first type that all its values are."""
     values = values if isinstance(values, str) else list(islice(values, MOST_VALUES + 1))
-    measures = [it for it in bookless().catalogue.types.values() if isinstance(it, t.Measure)]
+    measures = [it for it in book.catalogue.types.values() if isinstance(it, t.Measure)]
     types: list[t.Type] = [t.WHOLE, t.NUMBER, t.DICE, *measures]
     for type in [*types, t.YES_NO] if values else types:
         with suppress(HouseruleError, NotPlain):

@@ -155,3 +155,9 @@ def test_from_python():
     assert [len(odds.errors) for [odds] in failure.value.study.odds] == [0, 1]
     with pytest.raises(HouseruleError, match="one book, or two"):
         study([], "hurt")
+
+
+def test_study_is_where_the_released_manual_imports_it_from():
+    from houserule.interpreter.odds.sweeps import study as released
+
+    assert released is study

@@ -201,5 +201,7 @@ def _redone(journal: Journal, entry: Entry, folders: list[Path]) -> list[Change]
                 f"{reversal.name} has been edited or moved since `{entry.title}` was undone, and redoing would lose "
                 "that. Nothing was redone."
             )
+        if reversal.name.startswith("."):  # A journal may be a stranger's, and some tools take orders from such files.
+            raise HouseruleError(f"`{entry.title}` would write the hidden file {reversal.name}. Nothing was redone.")
         changes[path] = Change(path, content, journal.redone(reversal, content))
     return list(changes.values())

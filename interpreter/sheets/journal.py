@@ -25,7 +25,7 @@ Three things add to this.
 
 A journal may come from a stranger. It is trusted only to replace a saved sheet beside it whose every byte it knows,
 and to bring back a copy's sheet, such as `goblin_2.toml`, where there is no file. Only when asked for a redo does it
-put a saved sheet of any name where there is no file, or one whose every byte it knows.
+put a saved sheet over one whose every byte it knows, or where there is no file; and never as a hidden file.
 """
 
 import os

@@ -101,3 +101,15 @@ def test_a_kill_at_any_write_leaves_the_run_whole_or_ready_to_redo(camp, killed)
         if not was_killed:
             break
     assert step >= 4
+
+
+def test_redo_makes_a_new_sheet_again_but_never_a_hidden_file(camp):
+    camp.sheet("di.toml", new=True, save=True)
+    undo("di.toml")
+    redo(".")
+    assert Path("di.toml").exists()
+    camp.sheet(".mise.toml", new=True, save=True)
+    undo(".mise.toml")
+    with pytest.raises(HouseruleError, match="hidden file"):
+        redo(".")
+    assert not Path(".mise.toml").exists()

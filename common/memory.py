@@ -14,4 +14,6 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if gc.get_count()[0] > 10 * gc.get_threshold()[0] > 0:
+                gc.collect(1)  # Left to itself, it would search all that was made twice: as young, and as middle-aged.
             gc.enable()

@@ -5,35 +5,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..common.problems import HouseruleError, Problem
-from .book import Book
 from .errors import BookError, MissingArgument, RunError, SheetChanged
-from .loading import check, examine, load, load_cached
-from .playing.chance import Luck
-from .playing.lines import Line
-from .playing.run import Run
-from .rolling import dice_odds, roll, roll_cached
-from .runtime.runner import face_of, new_seed, random_throw
 from .runtime.world import MISSING
 from .sheets.disk import content_of, is_device_name, is_sheet_name, refuse_device, replace_all, way_to
 from .sheets.errors import quoting_sheets
 from .sheets.links import GAME_FILE
 from .shelf import MAIN_FILE, SHELF, find_book, shipped_books, whole_book, with_ending
-from .state.snapshot import Character, Snapshot
 from .values.showing import Quantity
 
-# These are imported when they are first used, which keeps them out of a plain `run`.
+# These are imported when they are first used, so that `run` has no solver to load, and `undo` nothing for playing.
 if TYPE_CHECKING:
+    from .book import Book
+    from .loading import check, examine, load, load_cached
     from .odds import Odds, OddsError, Study, StudyError, study, study_dice
+    from .playing.chance import Luck
+    from .playing.lines import Line
+    from .playing.run import Run
     from .playing.view import ConditionView, Due, FieldView, Sheet
+    from .rolling import dice_odds, roll, roll_cached
+    from .runtime.runner import face_of, new_seed, random_throw
     from .sheets.history import last_undone, log, redo, undo
     from .sheets.records import Entry
+    from .state.snapshot import Character, Snapshot
 
 _LATER = {
-    **dict.fromkeys(["Odds", "OddsError"], ".solving.results"),
-    **dict.fromkeys(["Study", "StudyError", "study", "study_dice"], ".odds"),
-    **dict.fromkeys(["last_undone", "log", "redo", "undo"], ".sheets.history"),
-    "Entry": ".sheets.records",
-    **dict.fromkeys(["ConditionView", "Due", "FieldView", "Sheet"], ".playing.view"),
+    ".book": ["Book"],
+    ".loading": ["check", "examine", "load", "load_cached"],
+    ".odds": ["Study", "StudyError", "study", "study_dice"],
+    ".playing.chance": ["Luck"],
+    ".playing.lines": ["Line"],
+    ".playing.run": ["Run"],
+    ".playing.view": ["ConditionView", "Due", "FieldView", "Sheet"],
+    ".rolling": ["dice_odds", "roll", "roll_cached"],
+    ".runtime.runner": ["face_of", "new_seed", "random_throw"],
+    ".sheets.history": ["last_undone", "log", "redo", "undo"],
+    ".sheets.records": ["Entry"],
+    ".solving.results": ["Odds", "OddsError"],
+    ".state.snapshot": ["Character", "Snapshot"],
 }
 
 __all__ = [
@@ -97,6 +105,11 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LATER:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LATER[name], __name__), name)
+    for module, names in _LATER.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(module, __name__), name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

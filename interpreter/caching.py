@@ -7,7 +7,7 @@ import os
 import pickle
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from threading import RLock
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from .compiling.steps import Routine
 
 _T = TypeVar("_T")
+_MOST_KEPT = 30
+"""Expressions of one book in one process. A long sweep would only write files for its next steps to push out."""
 
 
 def cached(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T]:
@@ -48,6 +50,8 @@ def _write(kind: str, key: str, book: Book, extra: object) -> None:
     2. Each routine packed apart, for odds to unpack those that they need.
     3. As much of the checker's model as it takes to check an expression.
     """
+    from .checking.outside import TRIMMING
+
     files = _book_files(lookups := [it for volume in book.checked.volumes for it in volume.lookups])
     now = {name: split_lines(decode(content, name)) for name, _, content in files}
     if now != {name: book.catalogue.files[name] for it in lookups for name in it.files}:
@@ -60,9 +64,9 @@ def _write(kind: str, key: str, book: Book, extra: object) -> None:
     writer = pickle.Pickler(first := io.BytesIO())
     writer.dump((lookups, (key, _program_files(), files)))
     writer.dump((os.urandom(8).hex(), book.catalogue, program.names, program.compiled, book.field_readers, extra))
-    shared = {id(it): number for number, it in writer.memo.copy().values()}
-    routines = {name: zlib.compress(_packed(program.routine(name), shared), 1) for name in functions}
-    write_cache(kind, key, first.getvalue(), pickle.dumps(routines), _packed(book.checked.model, shared, _ModelPacker))
+    packed = _Packer(dict(writer.memo.copy().values())).packed
+    routines = {name: zlib.compress(packed(program.routine(name)), 1) for name in functions}
+    write_cache(kind, key, first.getvalue(), pickle.dumps(routines), packed(book.checked.model, TRIMMING))
 
 
 def _read(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T] | None:
@@ -95,7 +99,8 @@ class _CachedBook(Book):
         from .checking.outside import check_expression
 
         found = Expression.of(check_expression(self.rest.model(), text, wanted, variables))
-        self.rest.keep_expression(found, self.program.routine(name))
+        if len(self._expressions) < _MOST_KEPT:
+            self.rest.keep_expression(found, self.program.routine(name))
         return found
 
 
@@ -146,37 +151,41 @@ class _Rest:
 
     def keep_expression(self, expression: Expression, routine: Routine) -> None:
         with suppress(Exception):
-            key, shared = f"{self._stamp} {expression.function}", {id(it): at for at, it in self._shared().items()}
-            write_cache("expression", key, ascii(key).encode(), _packed((expression, routine), shared))
+            key = f"{self._stamp} {expression.function}"
+            write_cache("expression", key, ascii(key).encode(), _Packer(self._shared()).packed((expression, routine)))
 
 
-class _Packer(pickle.Pickler):
-    shared: dict[int, int]
-    """By id, the number of each object of the first part. It is referred to, not copied."""
+class _Packer:
+    """Pickles what belongs to a book. An object of the first part of its file is referred to by number, not copied."""
 
-    def persistent_id(self, obj: object) -> int | None:
-        return self.shared.get(id(obj))
+    def __init__(self, shared: Mapping[int, object]) -> None:
+        self._numbers = {id(it): number for number, it in shared.items()}
+        # Pickle consults this for no text, number or plain container. Copies of those do no harm, and are quick.
+        kinds = {type(it) for it in shared.values() if not isinstance(it, type)}
+        self._reducers: dict[type, Callable[[object], Value]] = dict.fromkeys(kinds, self._reduce)
+
+    def _reduce(self, it: object) -> Value:
+        number = self._numbers.get(id(it))
+        return it.__reduce_ex__(pickle.DEFAULT_PROTOCOL) if number is None else (_shared, (number,))
+
+    def packed(self, value: object, reducers: Mapping[type, Callable[[object], Value]] | None = None) -> bytes:
+        writer = pickle.Pickler(data := io.BytesIO())
+        writer.dispatch_table = {**self._reducers, **(reducers or {})}
+        writer.dump(value)
+        return data.getvalue()
 
 
-class _ModelPacker(_Packer):
-    def reducer_override(self, obj: object) -> Value:
-        from .checking.outside import trimmed
-
-        return trimmed(obj)
+def _shared(number: int) -> object:
+    """Only its name is used: the unpacker gives the real one."""
+    raise NotImplementedError
 
 
 class _Unpacker(pickle.Unpickler):
     shared: dict[int, object]
 
-    def persistent_load(self, pid: int) -> object:
-        return self.shared[pid]
-
-
-def _packed(value: object, shared: dict[int, int], packer: type[_Packer] = _Packer) -> bytes:
-    writer = packer(data := io.BytesIO())
-    writer.shared = shared
-    writer.dump(value)
-    return data.getvalue()
+    def find_class(self, module: str, name: str) -> Value:
+        found = super().find_class(module, name)
+        return self.shared.__getitem__ if found is _shared else found
 
 
 @collector_paused()

@@ -1,5 +1,6 @@
 """The cache changes nothing but time."""
 
+import json
 import os
 import pickle
 import re
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import pytest
 from houserule.grammar import parser
-from houserule.interpreter import BookError, HouseruleError, RunError, load_cached
+from houserule.interpreter import BookError, HouseruleError, RunError, load, load_cached
+from houserule.interpreter.analysis import Analysis
+from houserule.interpreter.values.types import CHARACTER, Slot
 
 
 @pytest.fixture
@@ -162,3 +165,62 @@ def test_damage_to_a_part_that_is_read_late_is_an_error_only_once(write, tmp_pat
     with pytest.raises(HouseruleError, match="was damaged"):
         load_cached("game.rules").odds("which", of="result + 1")
     assert load_cached("game.rules").odds("which", of="result + 1").outcomes == {2: 1}
+
+
+def in_a_fresh_process(*words):
+    """What a command prints, and whether it needed the parser."""
+    script = "import sys; from houserule.cli import main; main(standalone_mode=False); print('lark' in sys.modules)"
+    *lines, has_parser = subprocess.check_output([sys.executable, "-c", script, *words], text=True).splitlines()
+    return json.loads(lines[0]), has_parser == "True"
+
+
+@pytest.mark.parametrize(
+    ("words", "mean"),
+    [
+        (["test.rules", "hit", "by=1 + 1", "--of", "victim.hp * 2", "--given", "victim.hp > 5"], 14),
+        (["(n)d2 + 17", "--sweep", "n=4", "--given", "result > 24"], 25),
+    ],
+)
+def test_an_expression_is_checked_only_once(write, words, mean):
+    write("test.rules", "character\n  hp: whole = 9\nrule hit(by: whole, victim: character)\n  victim.hp -= by * d2\n")
+    (first, _), (second, has_parser) = (in_a_fresh_process("odds", *words, "--json") for _ in range(2))
+    assert first == second and first.get("steps", [first])[0]["mean"] == mean
+    assert not has_parser
+
+
+def test_a_cached_expression_follows_its_book(write):
+    for bonus in (1, 2, 1):
+        write("game.rules", f"let bonus = {bonus}\n" + giving(10))
+        for _ in range(2):
+            assert load_cached("game.rules").odds("which", of="result + bonus").outcomes == {10 + bonus: 1}
+
+
+def test_a_cached_expression_keeps_the_books_own_types(write):
+    write("game.rules", "choice side: left, right\nrule pick(hand: side) -> side\n  return hand\n")
+    for _ in range(2):
+        book = load_cached("game.rules")
+        odds = book.odds("pick", {"hand": "if d1 == 1 then right else left"}, of="if yes then result else left")
+        assert odds.outcomes == {"right": 1} and odds.type is book.catalogue.types["side"]
+
+
+def test_the_cached_checker_reads_every_name_as_the_whole_one_does():
+    def outcome(book, text):
+        try:
+            return str(book.compile(text, None, [Slot("someone", CHARACTER, book.catalogue.time.span)]).type)
+        except HouseruleError as error:
+            return str(error)
+
+    whole, cached = load("coriolis"), load_cached("coriolis")
+    catalogue = whole.catalogue
+    texts = [f"[someone.{it}]" for it in (*catalogue.fields, *map(str, catalogue.conditions))]
+    texts += [*catalogue.constants, *(f"game.{it}" for it in catalogue.game_fields), "character()", "2 turns", "hpp"]
+    texts += [f"{it}({arguments})" for it in (*catalogue.callables, *catalogue.types) for arguments in ("", "someone")]
+    assert [outcome(cached, it) for it in texts] == [outcome(whole, it) for it in texts]
+
+
+def test_a_cached_book_has_its_examples_and_its_tree(write):
+    write("game.rules", giving(1) + 'example "right"\n  expect which() == 1\nexample "wrong"\n  expect which() == 2\n')
+    book = load_cached("game.rules")
+    assert [bool(it.error) for it in book.test()] == [False, True]
+    analysis = Analysis(book)
+    assert analysis.definitions("which")[0].signature is analysis.catalogue.callables["which"]

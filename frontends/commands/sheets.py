@@ -55,7 +55,7 @@ def log(sheet: str, last: int | None, as_json: bool) -> None:
       houserule log ada.toml --last 3
     """
     from ... import interpreter
-    from ..terminal.sheets import show_log
+    from ..terminal.history import show_log
 
     show_log(interpreter.log(sheet, last=last), as_json)
 
@@ -73,7 +73,7 @@ def undo(sheet: str, as_json: bool) -> None:
       houserule undo ada.toml
     """
     from ... import interpreter
-    from ..terminal.sheets import show_undone
+    from ..terminal.history import show_undone
 
     show_undone(*interpreter.undo(sheet), as_json)
 
@@ -91,6 +91,6 @@ def redo(sheet: str, as_json: bool) -> None:
       houserule redo ada.toml
     """
     from ... import interpreter
-    from ..terminal.sheets import show_undone
+    from ..terminal.history import show_undone
 
     show_undone(*interpreter.redo(sheet), as_json, is_redo=True)

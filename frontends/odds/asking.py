@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Sequence
 from difflib import get_close_matches
 from math import inf
 from pathlib import Path
@@ -12,13 +11,12 @@ import click
 
 from ...common.shell import command_line
 from ...grammar.patterns import compiled
-from ...interpreter import Book, MissingArgument, load_cached, with_ending
+from ...interpreter import MissingArgument, with_ending
 from ...interpreter.odds import Study, StudyError, study, study_dice
-from ...interpreter.values import parts_of
 from ...interpreter.values import types as t
 from ..layout import width
 from ..terminal.output import echo_json, echo_lines
-from ..terminal.playing import parse_arguments, refuse_repeats
+from ..terminal.playing import leading_books, parse_arguments, refuse_repeats
 from ..terminal.prompts import ask_argument, is_attended
 from .chart import chart
 from .notes import closing_notes, running_notes, sampling_note
@@ -127,10 +125,8 @@ def _find(words: tuple[str, ...], sides: int, options: dict[str, Any]) -> Study:
         kept = {name: value for name, value in options.items() if name not in _ONLY_FOR_BOOKS}
         with progress_bar() as progress:
             return study_dice(*(words if sides == 2 else [" ".join(words)]), progress=progress, cached=True, **kept)
-    books = [(word, load_cached(word)) for word in words[:sides]]
-    while sides > 1 and _is_another_book(words[sides:], [book for _, book in books]):
-        books.append((words[sides], load_cached(words[sides])))
-        sides += 1
+    books = leading_books(words, sides)
+    sides = max(sides, len(books))
     if len(words) <= sides or "=" in words[sides]:
         wanted = "a second book, and then a rule" if len(words) < sides else "a rule, a table or a condition"
         raise click.UsageError(f"Name {wanted}. `{command_line('show', words[0])}` lists them.")
@@ -145,17 +141,6 @@ def _find(words: tuple[str, ...], sides: int, options: dict[str, Any]) -> Study:
             if not is_attended() or missing.key in arguments:
                 raise
             arguments[missing.key] = ask_argument(books[0][1], missing.key, missing.slot)
-
-
-def _is_another_book(rest: Sequence[str], books: list[Book]) -> bool:
-    """Whether the next word is one, and not yet the rule."""
-    if (
-        not rest
-        or "=" in rest[0]
-        or any(parts_of(rest[0])[0] in book.catalogue.callables and "." not in rest[0] for book in books)
-    ):
-        return False
-    return rest[0].endswith(".rules") or (len(rest) > 1 and "=" not in rest[1])
 
 
 def _show(found: Study, about: str, as_csv: bool, most: float | None) -> None:

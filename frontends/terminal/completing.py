@@ -9,9 +9,10 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from ...common.problems import HouseruleError, one_line
-from ...interpreter import load_cached, shipped_books
+from ...interpreter import shipped_books
 from ...interpreter.values import Catalogue
 from ...interpreter.values import types as t
+from .playing import leading_books
 
 _NAMES_A_RULE = ("run", "odds", "compare", "show")
 _TAKE_A_BOOK = (*_NAMES_A_RULE, "wait", "sheet", "game", "fight", "next", "check", "test", "export", "serve")
@@ -57,11 +58,12 @@ def _files(start: str, ending: str) -> list[str]:
 
 
 def _offers(command: str, words: list[str], incomplete: str) -> Iterator[str]:
-    books = 2 if command == "compare" else 1
-    if len(words) < books or command in ("check", "test"):
+    fewest = 2 if command == "compare" else 1
+    if len(words) < fewest or command in ("check", "test"):
         yield from shipped_books() + _files(incomplete, ".rules")
         return
-    catalogue, rest = load_cached(words[books - 1]).catalogue, words[books:]
+    books = leading_books([*words, ""], fewest)  # Some word is yet to come.
+    catalogue, rest = books[-1][1].catalogue, words[len(books) :]
     if command in ("serve", "next") or (command == "game" and not rest):
         yield from _files(incomplete, "/")
     elif command == "game":
@@ -73,6 +75,7 @@ def _offers(command: str, words: list[str], incomplete: str) -> Iterator[str]:
     elif command in _NAMES_A_RULE and not rest:
         names = sorted(name for name in catalogue.callables if name.startswith(incomplete.lower()))
         yield from [name for name in names if not catalogue.callables[name].inner] or names
+        yield from shipped_books() + _files(incomplete, ".rules") if command == "compare" else ()
     elif command in _NAMES_A_RULE and command != "show" and (signature := catalogue.callables.get(rest[0].lower())):
         types = {name: slot.type for name, slot in signature.parameters.items()}
         if signature.table and len(signature.table.key_types) == 1:

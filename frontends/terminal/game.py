@@ -10,8 +10,8 @@ import click
 
 from ...interpreter import is_sheet_name
 from . import prompts
-from .output import echo_json, echo_lines
-from .playing import PlayCommand, named
+from .output import echo_json, echo_lines, named
+from .playing import PlayCommand
 
 if TYPE_CHECKING:
     from ...interpreter import Book, Run, Sheet

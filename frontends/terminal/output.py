@@ -1,11 +1,14 @@
 """Writing to the terminal. All text goes through here, so that no book, sheet or file name can drive one."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from ...common.problems import one_line, printable
+
+_MOST_NAMED = 6
 
 
 def echo_lines(*lines: str, err: bool = False, **style: Any) -> None:
@@ -22,6 +25,10 @@ def echo(message: str = "", *, err: bool = False, **style: Any) -> None:
 def hanging(message: str) -> str:
     """With every line but the first indented, so that none can pass for the start of another message."""
     return re.sub(r"\n(?! |\n|\Z)", "\n  ", printable(message))
+
+
+def named(files: Sequence[str]) -> str:
+    return ", ".join(files) if len(files) <= _MOST_NAMED else f"{len(files):,} sheets"
 
 
 def echo_json(value: object) -> None:

@@ -8,11 +8,11 @@ import click
 
 from ...common.problems import HouseruleError, Span, one_line
 from ...common.shell import command_line
-from ...interpreter import SHELF, Book, Line, Luck, MissingArgument, Run, SheetChanged
+from ...interpreter import SHELF, Book, Line, Luck, MissingArgument, Run, SheetChanged, load_cached
 from ...interpreter.values import Pool, Signature, parts_of, typed
 from ..real_dice import WantedRoll
 from . import prompts
-from .output import echo_json, echo_lines
+from .output import echo_json, echo_lines, named
 
 _STYLES: dict[str, dict[str, Any]] = {
     **{kind: {"dim": True} for kind in ("roll", "start", "stop", "change", "cut")},
@@ -24,7 +24,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "sheet": {"bold": True},
     "result": {"bold": True},
 }
-_MOST_NAMED = 6
 
 
 def parse_arguments(words: Sequence[str]) -> dict[str, str]:
@@ -55,6 +54,25 @@ def refuse_bare_values(words: Sequence[str], signature: Signature) -> None:
         raise click.UsageError(f"Give each value as NAME=VALUE, with a name from\n  {signature}")
 
 
+def leading_books(words: Sequence[str], fewest: int) -> list[tuple[str, Book]]:
+    """The books that the words begin with, each with its name. If there must be two, there may be more."""
+    books = [(word, load_cached(word)) for word in words[:fewest]]
+    while fewest > 1 and _is_another_book(rest := words[len(books) :], [book for _, book in books]):
+        books.append((rest[0], load_cached(rest[0])))
+    return books
+
+
+def _is_another_book(rest: Sequence[str], books: list[Book]) -> bool:
+    """Whether the next word is one, and not yet the rule."""
+    if (
+        not rest
+        or "=" in rest[0]
+        or any(parts_of(rest[0])[0] in book.catalogue.callables and "." not in rest[0] for book in books)
+    ):
+        return False
+    return rest[0].endswith(".rules") or (len(rest) > 1 and "=" not in rest[1])
+
+
 def option_words(**options: object) -> list[str]:
     """As they were typed: `end=("a", "b"), alone=True` is `--end a --end b --alone`."""
     words = []
@@ -67,10 +85,6 @@ def option_words(**options: object) -> list[str]:
 def place(span: Span) -> str:
     path = Path(span.file)
     return f"{path.relative_to(SHELF).as_posix()}:{span.line}" if SHELF in path.parents else str(span)
-
-
-def named(files: Sequence[str]) -> str:
-    return ", ".join(files) if len(files) <= _MOST_NAMED else f"{len(files):,} sheets"
 
 
 class PlayCommand:

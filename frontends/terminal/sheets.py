@@ -1,18 +1,17 @@
-"""A sheet and its log on the terminal."""
+"""A sheet on the terminal."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..layout import aligned
 from .output import echo_json, echo_lines
-from .playing import PlayCommand, named
+from .playing import PlayCommand
 
 if TYPE_CHECKING:
-    from ...interpreter import Due, Entry, FieldView, Run, Sheet
+    from ...interpreter import Due, FieldView, Run, Sheet
 
 _COLUMNS = 3
 _WIDEST_CELL = 32
@@ -110,25 +109,3 @@ def section(title: str, rows: Sequence[Sequence[str]]) -> None:
 def _rows(rows: Iterable[Iterable[str]]) -> None:
     for line in aligned(rows, gap=3):
         echo_lines(f"  {line}".rstrip())
-
-
-def show_log(entries: Sequence[Entry], as_json: bool) -> None:
-    if as_json:
-        return echo_json({"entries": [it._asdict() for it in entries]})
-    for at, entry in enumerate(entries):
-        if at:
-            echo_lines()
-        echo_lines(f"{entry.time[:16].replace('T', ' ')}  {entry.title}", bold=True)
-        for line in entry.story.split("\n"):
-            echo_lines(f"  {line}")
-    if not entries:
-        echo_lines("Nothing has been saved yet.")
-
-
-def show_undone(entry: Entry, paths: Sequence[Path], as_json: bool, is_redo: bool = False) -> None:
-    if as_json:
-        return echo_json({"redone" if is_redo else "undone": entry._asdict(), "files": list(map(str, paths))})
-    echo_lines(f"{'Redid' if is_redo else 'Undid'}: {entry.title}")
-    for verb, exists in (("Restored", True), ("Removed", False)):
-        if files := [path.name for path in paths if path.exists() == exists]:
-            echo_lines(f"{verb} {named(files)}.")

@@ -137,6 +137,31 @@ def test_a_book_ignores_what_only_the_other_knows(houserule, write):
     assert "no field `lukc`" in houserule(*words, "victim.lukc=1").stderr
 
 
+def test_a_book_ignores_the_timers_state_and_decks_that_only_the_other_knows(houserule, write):
+    plain = 'character\n  hp: whole = 9\nrule rest(who: character)\n  say "Zzz."\n'
+    write("plain.rules", plain + "condition sick(who: character) once\n  every 1 hour\n    who.hp -= 1\n")
+    write(
+        "house.rules",
+        """
+        use "plain.rules"
+        deck omens = [3, 3]
+        replace condition sick(who: character, harm: whole = 1) once
+          every 1 hour
+            who.hp -= 1
+          after 30 minutes
+            who.hp -= harm
+        rule catch(who: character)
+          start sick(who, harm: omens())
+        """,
+    )
+    write("ada.toml", "")
+    load("house.rules").run("catch", {"who": "ada.toml"}, save=True)
+    words = ["compare", "plain", "house", "rest", "who=ada.toml", "--wait", "1 hour", "--of", "who.hp", "--json"]
+    plain, house = houserule(*words).json["sides"]
+    assert (plain["mean"], house["mean"]) == (9 - 1, 9 - 1 - 3) and "ignored" not in house
+    assert set(plain["ignored"]) == {"`harm` of `sick`", "the timer `after 30 minutes` of `sick`", "the deck `omens`"}
+
+
 def test_ignoring_an_argument_is_an_option(write):
     write("one.rules", "rule hit() -> whole\n  return d2\n")
     write("two.rules", "rule hit(bonus: whole = 0) -> whole\n  return d2 + bonus\n")

@@ -404,3 +404,18 @@ def test_a_damaged_journal_says_what_to_do(gift, damage):
     damage()
     with pytest.raises(HouseruleError, match="Delete it"):
         log("gift/cy.toml")
+
+
+def test_what_was_read_of_a_paused_run_is_not_what_is_saved(book, write):
+    game = book("character\n  hp: whole = 9\nrule hit(who: character)\n  who.hp -= 1\n  who.hp -= d6\n")
+    write("ada.toml", "")
+    seen = []
+    run = game.run(
+        "hit",
+        {"who": "ada.toml"},
+        throw=lambda *_: [3],
+        tell=lambda so_far: seen.append((so_far.characters["who"]["hp"], so_far.after["who"].fields["hp"])),
+        save=True,
+    )
+    assert seen == [(8, 8)]
+    assert run.characters["who"]["hp"] == game.sheet("ada.toml")["hp"] == 5

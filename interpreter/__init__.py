@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from .playing.lines import Line
     from .playing.run import Run
     from .playing.view import ConditionView, Due, FieldView, Sheet
+    from .porting import ported, unported
     from .rolling import dice_odds, roll, roll_cached
     from .runtime.runner import face_of, new_seed, random_throw
     from .sheets.history import last_undone, log, redo, undo
     from .sheets.records import Entry
+    from .sheets.sharing import JOURNAL_FILE, journal_of, without_notes
     from .state.snapshot import Character, Snapshot
 
 _LATER = {
@@ -36,16 +38,19 @@ _LATER = {
     ".playing.lines": ["Line"],
     ".playing.run": ["Run"],
     ".playing.view": ["ConditionView", "Due", "FieldView", "Sheet"],
+    ".porting": ["ported", "unported"],
     ".rolling": ["dice_odds", "roll", "roll_cached"],
     ".runtime.runner": ["face_of", "new_seed", "random_throw"],
     ".sheets.history": ["last_undone", "log", "redo", "undo"],
     ".sheets.records": ["Entry"],
+    ".sheets.sharing": ["JOURNAL_FILE", "journal_of", "without_notes"],
     ".solving.results": ["Odds", "OddsError"],
     ".state.snapshot": ["Character", "Snapshot"],
 }
 
 __all__ = [
     "GAME_FILE",
+    "JOURNAL_FILE",
     "MAIN_FILE",
     "MISSING",
     "SHELF",
@@ -79,11 +84,13 @@ __all__ = [
     "find_book",
     "is_device_name",
     "is_sheet_name",
+    "journal_of",
     "last_undone",
     "load",
     "load_cached",
     "log",
     "new_seed",
+    "ported",
     "quoting_sheets",
     "random_throw",
     "redo",
@@ -95,9 +102,11 @@ __all__ = [
     "study",
     "study_dice",
     "undo",
+    "unported",
     "way_to",
     "whole_book",
     "with_ending",
+    "without_notes",
 ]
 
 # The language's own limits on nesting come before this one.

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from threading import RLock
-from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from ..common.cache import read_cache, write_cache
@@ -41,7 +40,7 @@ def cached(kind: str, key: str, make: Callable[[], tuple[Book, _T]]) -> tuple[Bo
         return found
     book, extra = make()
     with suppress(Exception):
-        write_cache(kind, key, *parts_of(book, extra, Format(mark, Packer, book.program.compile)))
+        write_cache(kind, key, *parts_of(book, extra, Format(mark, pickle.Pickler, book.program.compile)))
     return book_from(read_cache(kind, key), mark, make) or (book, extra)
 
 
@@ -49,7 +48,7 @@ class Format(NamedTuple):
     """A book is read back only by one who gives the same `mark`."""
 
     mark: object
-    packer: type[Packer]
+    pickler: type[pickle.Pickler]
     compile: Callable[[str], Compiled]
 
 
@@ -61,6 +60,8 @@ def parts_of(book: Book, extra: object, format: Format) -> list[bytes]:
     2. Each routine packed apart, for odds to unpack those that they need.
     3. As much of the checker's model as it takes to check an expression.
     """
+    from .checking.outside import TRIMMING
+
     files = _book_files(lookups := [it for volume in book.checked.volumes for it in volume.lookups])
     now = {name: split_lines(decode(content, name)) for name, _, content in files}
     if now != {name: book.catalogue.files[name] for it in lookups for name in it.files}:
@@ -69,12 +70,12 @@ def parts_of(book: Book, extra: object, format: Format) -> list[bytes]:
     program = book.program
     functions = [name for name in program.source() if not name.startswith("example ")]
     compiled = {program.names.function(name): format.compile(name) for name in functions}
-    writer = format.packer(first := io.BytesIO())
+    writer = format.pickler(first := io.BytesIO())
     writer.dump((lookups, (format.mark, files)))
     writer.dump((os.urandom(8).hex(), book.catalogue, program.names, compiled, book.field_readers, extra))
-    shared = {id(it): number for number, it in writer.memo.copy().values()}
-    routines = {it: zlib.compress(_packed(program.routine(it), shared, format.packer), 1) for it in functions}
-    return [first.getvalue(), *(_packed(it, shared, format.packer) for it in (routines, book.checked.model))]
+    packed = _Packer(dict(writer.memo.copy().values()), format.pickler).packed
+    routines = {name: zlib.compress(packed(program.routine(name)), 1) for name in functions}
+    return [first.getvalue(), packed(routines), packed(book.checked.model, TRIMMING)]
 
 
 def book_from(parts: Iterator[bytes], mark: object, make: Callable[[], tuple[Book, _T]]) -> tuple[Book, _T] | None:
@@ -158,36 +159,46 @@ class _Rest:
 
     def keep_expression(self, expression: Expression, routine: Routine) -> None:
         with suppress(Exception):
-            key, shared = f"{self._stamp} {expression.function}", {id(it): at for at, it in self._shared().items()}
-            write_cache("expression", key, ascii(key).encode(), _packed((expression, routine), shared))
+            key = f"{self._stamp} {expression.function}"
+            write_cache("expression", key, ascii(key).encode(), _Packer(self._shared()).packed((expression, routine)))
 
 
-class Packer(pickle.Pickler):
-    shared: Mapping[int, int] = MappingProxyType({})
-    """By id, the number of each object of the first part. It is referred to, not copied."""
+class _Packer:
+    """Pickles what belongs to a book. An object of the first part of its file is referred to by number, not copied."""
 
-    def persistent_id(self, obj: object) -> int | str | None:
-        return self.shared.get(id(obj))
+    def __init__(self, shared: Mapping[int, object], pickler: type[pickle.Pickler] = pickle.Pickler) -> None:
+        self._pickler = pickler
+        self._numbers = {id(it): number for number, it in shared.items()}
+        # Pickle consults this for no text, number or plain container. Copies of those do no harm, and are quick.
+        kinds = {type(it) for it in shared.values() if not isinstance(it, type)}
+        self._reducers: dict[type, Callable[[object], Value]] = dict.fromkeys(kinds, self._reduce)
 
-    def reducer_override(self, obj: object) -> Value:
-        from .checking.outside import trimmed
+    def _reduce(self, it: object) -> Value:
+        number = self._numbers.get(id(it))
+        return it.__reduce_ex__(pickle.DEFAULT_PROTOCOL) if number is None else (_shared, (number,))
 
-        return trimmed(obj)
+    def packed(self, value: object, reducers: Mapping[type, Callable[[object], Value]] | None = None) -> bytes:
+        writer = self._pickler(data := io.BytesIO())
+        writer.dispatch_table = {**self._reducers, **(reducers or {})}
+        writer.dump(value)
+        return data.getvalue()
+
+
+def _shared(number: int) -> object:
+    """Only its name is used: the unpacker gives the real one."""
+    raise NotImplementedError
 
 
 class _Unpacker(pickle.Unpickler):
     shared: dict[int, object]
 
-    def persistent_load(self, pid: int | str) -> object:
-        """A text stands for itself."""
-        return pid if isinstance(pid, str) else self.shared[pid]
+    def persistent_load(self, pid: str) -> str:
+        """A format's pickler may put another text in place of one."""
+        return pid
 
-
-def _packed(value: object, shared: dict[int, int], packer: type[Packer] = Packer) -> bytes:
-    writer = packer(data := io.BytesIO())
-    writer.shared = shared
-    writer.dump(value)
-    return data.getvalue()
+    def find_class(self, module: str, name: str) -> Value:
+        found = super().find_class(module, name)
+        return self.shared.__getitem__ if found is _shared else found
 
 
 @collector_paused()

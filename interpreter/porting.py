@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from .book import Book
-from .caching import Format, Packer, book_from, parts_of
+from .caching import Format, book_from, parts_of
 from .values.types import Value
 
 
@@ -23,14 +23,12 @@ def ported(book: Book, folders: Mapping[Path, str]) -> bytes:
                 return before + f"{new}/{after}".replace(os.sep, "/")[:-1]
         return text
 
-    class Mover(Packer):
-        def persistent_id(self, obj: object) -> int | str | None:
-            if type(obj) is str and (new := moved(obj)) is not obj:
-                return new
-            return super().persistent_id(obj)
+    class Mover(pickle.Pickler):
+        def persistent_id(self, obj: object) -> str | None:
+            return new if type(obj) is str and (new := moved(obj)) is not obj else None
 
         def reducer_override(self, obj: object) -> Value:
-            return (Path, (moved(str(obj)),)) if isinstance(obj, PurePath) else super().reducer_override(obj)
+            return (Path, (moved(str(obj)),)) if isinstance(obj, PurePath) else NotImplemented
 
     format = Format(moved(str(book.checked.volumes[-1].path)), Mover, partial(book.program.as_text, moved=moved))
     return pickle.dumps(parts_of(book, None, format))

@@ -1,5 +1,6 @@
 """Checks an expression from outside the book, such as an argument or an `--of`. That takes only part of the model."""
 
+import pickle
 from typing import Any, NamedTuple, cast
 
 from ...common.problems import Mistake, Problem, listed
@@ -54,10 +55,11 @@ def check_expression(model: Model, text: str, wanted: t.Type | None, variables: 
     return CheckedExpression(scope.function, value.type, value.value if isinstance(value, c.Const) else MISSING, errors)
 
 
-def trimmed(part: object) -> Any:
-    """A `Pickler.reducer_override` that leaves out of a model what `check_expression` doesn't need: nine tenths."""
-    if type(part) not in _NEVER_READ and type(part) not in _ONLY_ADDED_TO:
-        return NotImplemented
-    make, arguments, state, *_ = cast(tuple[Any, ...], part.__reduce_ex__(4))
+def _trimmed(part: object) -> tuple[object, ...]:
+    make, arguments, state, *_ = cast(tuple[Any, ...], part.__reduce_ex__(pickle.DEFAULT_PROTOCOL))
     kept = {name: it for name, it in state.items() if name not in _NEVER_READ.get(type(part), ())}
     return make, arguments, kept | {name: type(state[name])() for name in _ONLY_ADDED_TO.get(type(part), ())}
+
+
+TRIMMING = dict.fromkeys([*_NEVER_READ, *_ONLY_ADDED_TO], _trimmed)
+"""A pickler's `dispatch_table` that leaves out of a model what `check_expression` doesn't need, which is most of it."""

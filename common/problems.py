@@ -44,6 +44,10 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cached book has thousands, and this unpickles with no call of Python code."""
+        return tuple.__new__, (Span, tuple(self))
+
 
 @attrs.frozen
 class Problem:

@@ -303,14 +303,19 @@ class Book:
             return None
 
     @collector_paused()
-    def test(self) -> list[Tested]:
+    def test(self, progress: Progress | None = None) -> list[Tested]:
         """Runs the book's examples; first those of the user's own books that it uses, against those books."""
         from .shelf import is_shipped
         from .solving.examples import run_example
 
         used = [Book.read(volume.path) for volume in self.checked.volumes[:-1] if not is_shipped(volume.path)]
         examples = [(book, example) for book in (*used, self.whole()) for example in book.checked.examples]
-        return [run_example(book.catalogue, book.program, example) for book, example in examples]
+        results: list[Tested] = []
+        for book, example in examples:
+            if progress:
+                progress("Running examples", len(results) / len(examples))
+            results.append(run_example(book.catalogue, book.program, example))
+        return results
 
     # Values and expressions from outside
 

@@ -52,7 +52,7 @@ def import_(
     run(files, output, force=force, form=form, numbers=numbers, roll_dice=roll_dice, encoding=encoding)
 
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FOLDER = click.Path(path_type=Path)
 _BY_ENDING = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "foundry"}
 
 

@@ -1,12 +1,14 @@
 """What can be asked of a book at the table, each made into a plan."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ...common.problems import HouseruleError, listed
 from ..compiling.program import Program
 from ..core import names
 from ..sheets.disk import SheetPath, locate
+from ..sheets.links import GAME_FILE
 from ..state.given import about
 from ..state.snapshot import GAME, Character, Link
 from ..values import types as t
@@ -111,12 +113,14 @@ class Request:
         from .editing import Edit
 
         cast, game = self.cast, self.cast.game
-        going, coming = self.members(away), self.members(back)
+        unread = [self._unreadable(it) for it in away]
+        going, coming = self.members(it for it, path in zip(away, unread, strict=True) if not path), self.members(back)
         game.away -= {it.identity for it in coming}
-        game.away |= {it.identity for it in going}
+        game.away |= {it.identity for it in going} | {str(it) for it in unread if it}
         self.name_by_stem(cast.name_everyone())
         edit = Edit(cast.reader, game.game, {key.removeprefix("game."): it for key, it in fields.items()}, end)
         edit.notes += [f"{it.name} is away" for it in going] + [f"{it.name} is back" for it in coming]
+        edit.notes += [f"{it.name} is away" for it in unread if it]
         game.has_game |= bool(edit.notes)
 
         def add_calls(plan: Plan) -> None:
@@ -136,11 +140,24 @@ class Request:
             for it in given
         ]
 
-    def _member(self, given: str | Path, folder: Path) -> Character:
+    def _named_from(self, folder: Path, given: str | Path) -> str | Path:
         store = self.cast.store
         path = locate(given, store.root)[0]
         is_where_it_says = path.parent == folder or (Path(given).parent.parts and path.is_file())
-        file = store.open(given if is_where_it_says else store.called(folder / given))
+        return given if is_where_it_says else store.called(folder / given)
+
+    def _unreadable(self, given: object) -> Path | None:
+        """A sheet of the game's folder that has a mistake. It can still be sent away, so that the rest play on."""
+        if not (folder := self.cast.folder) or not isinstance(given, str | Path):
+            return None
+        path = locate(name := self._named_from(folder, given), self.cast.store.root)[0]
+        with suppress(HouseruleError):
+            self.cast.store.open(name)
+            return None
+        return path if path.parent == folder and path.is_file() and path.name != GAME_FILE else None
+
+    def _member(self, given: str | Path, folder: Path) -> Character:
+        file = self.cast.store.open(self._named_from(folder, given))
         if file.path.parent != folder:
             raise HouseruleError(f"{file.name} is not in the game's folder.")
         if file.sheet.is_stat_block:

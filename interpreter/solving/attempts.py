@@ -9,15 +9,25 @@ from contextlib import suppress
 from random import Random
 
 from ..calling.plan import Plan
+from ..compiling.steps import every_step
 from ..errors import RunError
 from ..runtime.runner import Ask, random_throw
 from ..values.distributions import TooMuchWork
 from .paths import follow
 from .query import Found, Progress, Quiet, query_for
+from .slicing import reachable
 
 _MANY_STEPS = 1_000
 _FIRST_SHARE = 40
 _SPOT_CHECKS = 30
+
+
+def is_large(plan: Plan) -> bool:
+    size = 0
+    for _, routine in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
+        if (size := size + len(every_step(routine.body))) > _MANY_STEPS:
+            return True
+    return False
 
 
 def follow_enough(
@@ -25,13 +35,12 @@ def follow_enough(
 ) -> Found:
     """As `follow`, tried first with a small share of the work. `played` is the same call, as a run makes it."""
     whole = query_for(plan)
-    if whole.slice.size > _MANY_STEPS:
+    if is_large(played) and (lean := whole.lean).slice.size < whole.slice.size:
         with suppress(TooMuchWork):
             return follow(plan, fractions, work // _FIRST_SHARE, progress, floor, answer)
-        if (lean := whole.lean).slice.size < whole.slice.size:
-            found = follow(plan, fractions, work, progress, floor, answer, lean)
-            if _failures_in_play(played, answer) <= found.failures.keys():
-                return found._replace(unchecked=True)
+        found = follow(plan, fractions, work, progress, floor, answer, lean)
+        if _failures_in_play(played, answer) <= found.failures.keys():
+            return found._replace(unchecked=True)
     return follow(plan, fractions, work, progress, floor, answer)
 
 

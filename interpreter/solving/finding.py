@@ -12,7 +12,7 @@ from ..runtime.runner import Ask, new_seed
 from ..values import types as t
 from ..values.distributions import TooMuchWork
 from .answering import Answering
-from .attempts import follow_enough
+from .attempts import follow_enough, is_large
 from .paths import USUAL_WORK
 from .pending import still_running
 from .query import Found, Progress, query_for
@@ -49,7 +49,11 @@ def find_odds(
         from .causes import watching
 
         watch = watching(plan, question, question.cause)
-    solved = watch.plan if watch else plan
+    solved = whole = watch.plan if watch else plan
+    if is_large(plan):
+        from .specializing import specialized
+
+        solved = specialized(whole)
     try:
         if trials is None:
             work, floor = USUAL_WORK * (10 if exact or fractions else 1), 1e-60 if fractions else 1e-16
@@ -70,7 +74,9 @@ def find_odds(
         seed = new_seed() if seed is None else seed
         found = play_trials(solved, trials, Random(seed), progress, answer)
     if answer:
-        unmet = [it for it, is_kept in query_for(solved).slice.asks.items() if found.trials or not is_kept]
+        query = query_for(solved)
+        followed = {} if found.trials else (query.lean if found.unchecked else query).slice.asks
+        unmet = [it for it in query_for(whole).slice.asks if not followed.get(it)]
         answer.offer((it.question, it.type) for it in unmet)
     if answering is not answers and not found.failures:
         answering.require_taken()

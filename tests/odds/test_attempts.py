@@ -32,7 +32,7 @@ def test_checks_are_followed_where_that_is_little_work(rules):
 
 
 def test_otherwise_the_odds_are_exact_and_say_so(rules):
-    odds = rules.odds("ambush", {"turns": 20}, of="victim.hp")
+    odds = rules.odds("ambush", {"turns": 20, "unlucky": 60}, of="victim.hp")
     assert odds.outcomes == {6: 0.25, 7: 0.25, 8: 0.25, 9: 0.25}
     assert odds.method == "exact" and "weren't followed" in odds.caveat
 

@@ -10,7 +10,7 @@ from ..values import types as t
 from . import language as c
 from . import names, places
 from . import operations as o
-from .conditions import kind_of
+from .conditions import switch_on_kind
 from .language import Body, Expr, Function, If, Leave, Set, Statement
 
 
@@ -102,7 +102,7 @@ class Fields:
             )
             cases.setdefault(kind.number, []).extend([Set(amount, call), If(amount, [c.append(found, change)])])
         borne = c.op(t.ANYTHING, o.BORNE_AMONG, character, c.data(frozenset(cases)))
-        loop = c.for_each(condition, borne, c.switch(kind_of(condition), sorted(cases.items()), complete=False))
+        loop = c.for_each(condition, borne, switch_on_kind(condition, cases))
         divides = any(modifier.sign == "//=" for modifier in modifiers)
         counting = c.op(t.ANYTHING, o.COUNTING if divides else o.proven(o.COUNTING), found)
         result = counting if any(modifier.label for modifier in modifiers) else found

@@ -76,7 +76,12 @@ def by_kind(condition: Expr, cases: Sequence[tuple[t.ConditionType, Body]]) -> B
     bodies: dict[int, list[Statement]] = {}
     for kind, body in cases:
         bodies.setdefault(kind.number, []).extend(body)
-    return c.switch(kind_of(condition), sorted(bodies.items()), complete=False)
+    return switch_on_kind(condition, bodies)
+
+
+def switch_on_kind(condition: Expr, bodies: dict[int, list[Statement]]) -> Body:
+    kind = c.local(t.WHOLE)
+    return [Set(kind, kind_of(condition)), *c.switch(kind, sorted(bodies.items()), complete=False)]
 
 
 def stop(conditions: Expr, kinds: Sequence[t.ConditionType], span: Span) -> Body:

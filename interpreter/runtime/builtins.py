@@ -126,13 +126,13 @@ def sized(run: Runner, items: Items) -> Items:
 def nested(run: Runner, value: Value) -> Value:
     """A list or record that holds others. Sharing could make it vast at no cost, until it is compared or shown."""
     waiting, count = [value], 0
-    while waiting:
-        item = waiting.pop()
-        if type(item) is tuple:
-            count += len(item)
-            if count > limits.NESTED_VALUES:
-                raise Failure(f"A value has grown past the limit of {limits.NESTED_VALUES:,} parts.")
-            waiting += item
+    for items in waiting:
+        count += len(items)
+        if count > limits.NESTED_VALUES:
+            raise Failure(f"A value has grown past the limit of {limits.NESTED_VALUES:,} parts.")
+        for item in items:
+            if type(item) is tuple:
+                waiting.append(item)
     run.spend(count)
     return value
 

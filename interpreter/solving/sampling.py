@@ -91,8 +91,8 @@ class _Sample:
         self.tally, self.reported = Tally(), -_BATCH_WORK
         self.size = 1
         """Of the next batch."""
-        self.trial = Trial(random, answer)
-        self.inlining = Inlining(self.query.slice)
+        self.trial = Trial(random, answer, len(plan.catalogue.conditions))
+        self.inlining = Inlining(self.query.slice, plan.state.world)
         self.linker = Linker(self.query.names, self.trial.names())
         for name in self.query.slice.routines:
             self.linker.offer(name, self._written)

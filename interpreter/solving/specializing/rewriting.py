@@ -72,12 +72,12 @@ def _term(term: Term, facts: Facts) -> Term:
         if head.function is b.choose and (side := _decided(term, facts)) is not None:
             term = parts[1 if side else 2]
             term = s.apply(head, parts[0], term, term) if parts[0].fails else term
-        elif not head.fails or id(term) in facts.failing:
+        elif id(term) in facts.failing:
             term = s.apply(head, *parts)
         elif head.function in GUARDS:
             term = parts[0]
         else:
-            term = s.apply(o.proven(head), *parts)
+            term = s.apply(o.proven(head) if head.fails else head, *parts)
     if term.fails or value is ANY or type(head) is c.Const:
         return term
     return Term(c.data(*value)) if type(value) is frozenset else s.NOTHING

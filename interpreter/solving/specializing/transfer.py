@@ -8,7 +8,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
 from math import inf
 from typing import NamedTuple
@@ -35,7 +35,7 @@ OPPOSITES |= {opposite: it for it, opposite in OPPOSITES.items()}
 MIRRORED: dict[_Function, _Function] = {operator.lt: operator.gt, operator.le: operator.ge}
 MIRRORED |= {mirrored: it for it, mirrored in MIRRORED.items()}
 
-GUARDS = (b.divisor, b.delay, b.times, b.some, check_bounds)
+GUARDS = (b.divisor, b.delay, b.times, b.some, check_bounds, b.whole, b.exact)
 """These give their first argument, unless they fail."""
 _CONVEX = (b.delay, b.times, check_bounds, b.square_root, b.clamp, b.may_draw, b.item, make_dice)
 """If one of these takes the ends of some ranges, it takes all that lies between. For dice, that is without suffixes."""
@@ -53,6 +53,8 @@ def applied(operation: Operation, arguments: list[Possible], before: Sequence[ob
     function, first = operation.function, arguments[0] if arguments else ANY
     if function is b.tuple_of:
         return Outcome(p.tuple_of(arguments))
+    if function in (b.whole, b.exact):
+        return _within_limit(first, function is b.whole)
     if not all(map(p.is_single, arguments)):
         if function is operator.getitem and (items := p.parts_of(first)):
             positions = p.listed(arguments[1]) or range(len(items))
@@ -63,30 +65,37 @@ def applied(operation: Operation, arguments: list[Possible], before: Sequence[ob
         if (found := _of_ranges(function, arguments)) is not None:
             return Outcome(found)
         if function in GUARDS:
-            return Outcome(first, operation.fails and not _is_safe(function, arguments))
+            return Outcome(first, not _is_safe(function, arguments))
     if (cases := p.combinations(arguments)) is None:
         return Outcome(_COUNT if function is b.find_row else ANY, operation.fails and not _is_safe(function, arguments))
+    return _each(function, before, cases)
+
+
+def _within_limit(value: Possible, is_whole: bool) -> Outcome:
+    """The test of a number's size is needless for small wholes. Of a fraction, it also limits the denominator."""
+    numbers = p.range_of(value) or p.ANY_NUMBER
+    is_small = max(-numbers.low, numbers.high) < limits.NUMBER
+    if is_small and type(value) is frozenset:
+        return _each(b.exact, (), [(it,) for it in value])._replace(may_fail=not numbers.whole)
+    whole = is_whole or numbers.whole
+    return Outcome(Range(numbers.low, numbers.high, whole), not (is_small and whole))
+
+
+def _each(function: _Function, before: Sequence[object], cases: Sequence[tuple[Value, ...]]) -> Outcome:
+    found: Possible = p.NEVER
     try:
-        return Outcome(_union_of([p.only(it) for it in _tried(function, before, cases)]))
+        for case in cases:
+            # No run meets a case such as `none + 1`: the checker has seen to a test that comes first.
+            with suppress(TypeError, AttributeError, IndexError, ZeroDivisionError):
+                found = p.union(found, p.only(function(*before, *case)))
     except Failure:
         # Not just what the other cases give: whatever reads it must still depend on the check.
-        return Outcome(ANY, operation.fails)
+        return Outcome(ANY, True)
+    return Outcome(found)
 
 
 def _union_of(sets: list[Possible]) -> Possible:
-    found: Possible = p.NEVER
-    for it in sets:
-        found = p.union(found, it)
-    return found
-
-
-def _tried(function: _Function, before: Sequence[object], cases: Sequence[tuple[Value, ...]]) -> list[Value]:
-    results = []
-    for case in cases:
-        # No run meets a case such as `none + 1`: the checker has seen to a test that comes first.
-        with suppress(TypeError, AttributeError, IndexError, ZeroDivisionError):
-            results.append(function(*before, *case))
-    return results
+    return reduce(p.union, sets, p.NEVER)
 
 
 def _is_safe(function: _Function, arguments: list[Possible]) -> bool:
@@ -121,8 +130,10 @@ def _arithmetic(sign: str, left: Possible, right: Possible) -> Possible:
 
 def _of_ranges(function: _Function, arguments: list[Possible]) -> Possible | None:
     first = arguments[0]
-    if function in (b.same, b.exact, b.sized, b.nested):
+    if function in (b.same, b.sized, b.nested):
         return first
+    if function is b.is_in and arguments[1] == p.EMPTY:
+        return p.NO
     if function is operator.not_:
         return frozenset([not it for it in p.truths(first)])
     if function is len and type(first) is not frozenset:
@@ -130,9 +141,6 @@ def _of_ranges(function: _Function, arguments: list[Possible]) -> Possible | Non
     if function in OPPOSITES:
         tests = (True, function), (False, OPPOSITES[function])
         return frozenset([truth for truth, test in tests if where(first, test, arguments[1])])
-    if function is b.whole and type(first) is not frozenset:
-        numbers = p.range_of(first) or p.ANY_NUMBER
-        return p.between(numbers.low, numbers.high, True)
     if type(first) is not Range:
         return None
     if function is b.is_none:

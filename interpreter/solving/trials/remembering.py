@@ -68,7 +68,7 @@ class Remembering(Trial):
     )
 
     def __init__(self, plan: Plan, query: Query, random: Random, answer: Ask | None) -> None:
-        super().__init__(random, answer)
+        super().__init__(random, answer, 0)
         self.plan, self.stages = plan, Stages(query.names, Regions(query.slice, apart=False))
         self.forgets_time, self.links = not query.slice.reads_clock, bool(plan.catalogue.linking)
         self.pauses: dict[object, _Pause] = {}

@@ -1,9 +1,11 @@
 """The run that trials see.
 
-A trial's world is never frozen or shared, so each of its conditions is a list that is changed in place.
+A trial's world is never frozen or shared, so each of its conditions is a list that is changed in place, and their
+handles are plain numbers, which Python looks up more quickly.
 """
 
 from bisect import bisect, insort
+from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -50,16 +52,16 @@ def row_finder(table: Signature) -> Callable[[b.Items], int]:
 
 
 class Trial(Quiet):
-    __slots__ = ("begun", "index", "random", "room", "trail")
+    __slots__ = ("index", "living", "random", "room", "trail")
 
-    def __init__(self, random: Random, answer: Ask | None) -> None:
+    def __init__(self, random: Random, answer: Ask | None, kinds: int) -> None:
         super().__init__(random_throw(random.random), answer)
         self.random = random.random
         self.trail: Trail = []
-        self.index: dict[tuple[int, int], tuple[w.Handle, ...]] = {}
-        """By bearer and kind, the conditions that go on."""
-        self.begun: set[int] = set()
-        """Every kind that the trial has had a condition of."""
+        self.index: dict[int, list[tuple[int, ...]]] = defaultdict(([()] * kinds).copy)
+        """By bearer and then by kind, the conditions that go on."""
+        self.living: dict[int, int] = {}
+        """All that go on, oldest first, with the kind of each."""
         self.room = _MOST_TABLES
         """For so many more tables of dice that vary."""
 
@@ -67,9 +69,9 @@ class Trial(Quiet):
         """What the code from writing.py uses, besides the book's constants."""
         own = {
             "note": self.trail.append,
-            "indexed": self.index.get,
+            "index": self.index,
             "random": self.random,
-            "none_of": self.begun.isdisjoint,
+            "living_kinds": self.living.values(),
             "row_finder": row_finder,
         }
         return own | {
@@ -78,6 +80,7 @@ class Trial(Quiet):
             "floor": floor,
             "len": len,
             "int": int,
+            "range": range,
             "every_way": every_way,
         }
 
@@ -87,7 +90,7 @@ class Trial(Quiet):
         self.trail.clear()
         self.events.clear()
         self.index.clear()
-        self.begun.clear()
+        self.living.clear()
         world = start.copy()
         world[CONDITIONS], world[w.AGENDA], world[w.OPEN] = [], list(start[w.AGENDA]), True
         if start[CONDITIONS]:
@@ -126,38 +129,48 @@ class Trial(Quiet):
         """After a change that didn't keep the index, or that left a condition as a tuple."""
         world[CONDITIONS][:] = map(list, world[CONDITIONS])
         self.index.clear()
-        self.begun.update(own[KIND] for own in world[CONDITIONS])
-        for bearer, kind in {(own[BEARER], own[KIND]) for own in world[CONDITIONS] if own[ALIVE]}:
-            self.index[bearer, kind] = b.of_kind(self, world, bearer, kind)
+        self.living.clear()
+        for condition, (kind, bearer, alive, *_) in enumerate(world[CONDITIONS]):
+            if alive:
+                self.living[condition] = kind
+                self.index[bearer][kind] += (condition,)
 
-    def begin(self, world: World, bearer: int, kind: int, state_count: int) -> w.Handle:
-        conditions, borne, index, key = world[CONDITIONS], world[bearer + BORNE], self.index, (bearer, kind)
+    def among(self, kinds: frozenset[int]) -> tuple[int, ...]:
+        self.steps -= len(self.living)
+        return tuple([condition for condition, kind in self.living.items() if kind in kinds])
+
+    def begin(self, world: World, bearer: int, kind: int, state_count: int) -> int:
+        conditions, borne = world[CONDITIONS], world[bearer + BORNE]
         if len(borne) >= limits.CONDITIONS:
             return w.begin(world, bearer, kind, state_count)  # It fails.
-        condition = w.Handle(len(conditions))
+        one = (condition := len(conditions),)
         conditions.append([kind, bearer, True, None] + [None] * state_count)
-        world[bearer + BORNE] = borne + (condition,)  # noqa: RUF005
-        self.begun.add(kind)
-        index[key] = (*index[key], condition) if key in index else (condition,)
+        world[bearer + BORNE] = borne + one
+        self.living[condition] = kind
+        self.index[bearer][kind] += one
         return condition
 
-    def stop(self, world: World, conditions: tuple[w.Handle, ...], alive: bool | None = False) -> None:
+    def stop(self, world: World, conditions: tuple[int, ...], alive: bool | None = False) -> None:
         for condition in conditions:
             if (own := world[CONDITIONS][condition])[ALIVE]:
-                own[ALIVE], bearer = alive, own[BEARER]
-                borne, key = world[bearer + BORNE], (bearer, own[KIND])
-                at, alike = borne.index(condition), self.index.pop(key)
-                world[bearer + BORNE] = borne[:at] + borne[at + 1 :]
-                if len(alike) > 1:
-                    at = alike.index(condition)
-                    self.index[key] = alike[:at] + alike[at + 1 :]
+                own[ALIVE], bearer, kind = alive, own[BEARER], self.living.pop(condition)
+                borne, kinds = [*world[bearer + BORNE]], self.index[bearer]
+                borne.remove(condition)
+                world[bearer + BORNE] = tuple(borne)
+                if len(alike := kinds[kind]) == 1:
+                    kinds[kind] = ()
+                else:
+                    kinds[kind] = alike[: (at := alike.index(condition))] + alike[at + 1 :]
                 self.steps -= 10 + (len(borne) >> 1)
 
-    def end(self, world: World, condition: w.Handle) -> None:
+    def end(self, world: World, condition: int) -> None:
         self.stop(world, (condition,))
         world[CONDITIONS][condition][ALIVE] = False
 
     def revive(self, world: World, condition: w.Handle) -> None:
         w.revive(world, condition)
         own = world[CONDITIONS][condition] = list(world[CONDITIONS][condition])
-        self.index[own[BEARER], own[KIND]] = b.of_kind(self, world, own[BEARER], own[KIND])
+        self.index[own[BEARER]][own[KIND]] = b.of_kind(self, world, own[BEARER], own[KIND])
+        living = sorted((self.living | {condition: own[KIND]}).items())
+        self.living.clear()
+        self.living.update(living)

@@ -1,11 +1,12 @@
 """The chances of a call's results, from the same steps that are played.
 
+| specializing       | cuts a large book down to what the one call can do               |
 | slicing            | drops the steps that can't change the answer                     |
 | regions            | sets apart what can be solved once and then used like a roll     |
 | pools              | solves what is made of `faces`, a face at a time                 |
 | stages, generating | cut what is left at each roll, and write the pieces as Python    |
 | paths, flow        | follow every way through, merging equal states and solving loops |
-| attempts           | leaves aside the checks of a large book, if it must              |
+| attempts           | leaves aside the checks of a large book, or gives up, if it must |
 | sampling, trials   | play trials instead, where there are too many states             |
 
 questions.py makes all that is asked into one result, causes.py adds what made it so, and pending.py finds the timers

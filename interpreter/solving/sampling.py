@@ -7,14 +7,12 @@ trials take, and never from the time or the number of cores, so a seed gives the
 from collections import Counter
 from contextlib import closing, suppress
 from random import Random
-from types import CodeType
 
 import attrs
 
 from ...common.memory import collector_paused
 from ...common.problems import Span
 from ..calling.plan import Plan
-from ..compiling.linking import Linker
 from ..core import places
 from ..runtime.runner import Ask
 from ..values import limits
@@ -25,7 +23,7 @@ from .slicing import ENTRY
 from .trials.cores import shared_out, usable_cores
 from .trials.remembering import Remembering, Unsuited
 from .trials.trial import Trial
-from .trials.writing import Inlining, TrialWriter
+from .trials.writing import linked
 
 USUAL_TRIALS = 100_000
 _USUAL_WORK = 80_000_000
@@ -92,13 +90,7 @@ class _Sample:
         self.size = 1
         """Of the next batch."""
         self.trial = Trial(random, answer, len(plan.catalogue.conditions))
-        self.inlining = Inlining(self.query.slice, plan.state.world)
-        self.linker = Linker(self.query.names, self.trial.names())
-        for name in self.query.slice.routines:
-            self.linker.offer(name, self._written)
-
-    def _written(self, name: str) -> CodeType:
-        return TrialWriter(self.query.names, self.inlining).written(name, self.query.slice.routines[name])
+        self.linker = linked(self.query, plan.state.world, self.trial.names())
 
     @property
     def goes_on(self) -> bool:

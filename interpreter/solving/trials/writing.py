@@ -5,11 +5,11 @@ search of a table; and the usual case of an operation is written out, with its f
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 
 from ...compiling import steps as s
-from ...compiling.linking import Names
+from ...compiling.linking import Linker, Names
 from ...compiling.python import Writer
 from ...compiling.steps import Step, Term
 from ...core import operations as o
@@ -20,6 +20,7 @@ from ...runtime import turns
 from ...runtime import world as w
 from ...values import limits, showing
 from ...values.dice import REROLLS, Dice
+from ..query import Query
 from ..slicing import Slice
 from .loops import counted_turn, for_each
 
@@ -52,8 +53,8 @@ _QUICKER: dict[Callable[..., object], str] = {
     w.revive: "X.revive(W, {0})",
     w.set_state: f"{_CONDITIONS}[{{0}}][{{1}}] = {{2}}",
 }
-"""By an operation's function. `{call}` is the call of that, for the cases that aren't written out. `{first}` is `{0}`, where
-that is the first thing to be worked out."""
+"""By an operation's function. `{call}` is the call of that, for the cases that aren't written out. `{first}` is `{0}`,
+where that is the first thing to be worked out."""
 _KEEP_INDEX = (w.begin, w.end, w.revive, b.stop)
 _MAKE_DICE = (o.DICE.function, o.ADD_DICE.function, o.SCALE_DICE.function, o.FIXED_DICE.function)
 
@@ -63,6 +64,14 @@ _DEEPEST = 17
 _UNCHARGED = 20
 _ROLL_COST, _TURN_COST = 5, 3
 _FEW_WAYS = 2_000
+
+
+def linked(query: Query, start: w.World, names: Mapping[str, object]) -> Linker:
+    """The routines of the query's slice, each to be written when it is first called."""
+    inlining, linker = Inlining(query.slice, start), Linker(query.names, names)
+    for name in query.slice.routines:
+        linker.offer(name, lambda it: TrialWriter(query.names, inlining).written(it, query.slice.routines[it]))
+    return linker
 
 
 class Inlining:

@@ -1,35 +1,31 @@
-"""Exact odds in a large book, where following every check would be too much.
+"""How hard to try for exact odds.
 
-A blow may start a wound whose timer works out its time by dividing by the victim's health. That could fail, so to be
-sure that it doesn't, odds must follow all that leads to it, though none of it changes the hit points that were asked
-about. If that proves too much work, the question is tried again without such checks, and the result says so.
+A blow may start a wound whose timer works out its time by dividing by the victim's health. Unless that was proved safe,
+it could fail, so odds must follow all that leads to it, though none of it changes the hit points that were asked about.
+In a large book, if that is too much work, the question is tried again without such checks, and the result says so.
 
-Each try has a small share of the work at first. It gets the rest only if a few trials show that it isn't hopeless.
+Work that goes on for long is weighed by a few trials, and given up if they show it to be hopeless.
 """
 
 from contextlib import suppress
 from random import Random
 
 from ..calling.plan import Plan
-from ..compiling.steps import every_step
 from ..errors import RunError
 from ..runtime.runner import Ask, random_throw
 from ..values.distributions import TooMuchWork
 from .paths import USUAL_WORK, follow
 from .query import Found, Progress, Query, Quiet, query_for
-from .slicing import reachable
 
 _MANY_STEPS = 1_000
 _FIRST_SHARE = 40
 _SPOT_CHECKS = 30
+_CENSUSES = ((0.05, 5_000), (0.2, 20_000))
+"""The share of the work after which each is taken, and its number of rolls."""
 
 
 def is_large(plan: Plan) -> bool:
-    size = 0
-    for _, routine in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
-        if (size := size + len(every_step(routine.body))) > _MANY_STEPS:
-            return True
-    return False
+    return query_for(plan).slice.size > _MANY_STEPS
 
 
 def follow_enough(
@@ -37,30 +33,37 @@ def follow_enough(
 ) -> Found:
     """As `follow`. `played` is the same call, as a run makes it."""
 
-    def attempt(query: Query, share: int) -> Found:
-        return follow(plan, fractions, work // share, progress, floor, answer, query)
-
     def in_earnest(query: Query) -> Found:
-        from .trials.census import least_work
-
         # With more than the usual work, exact odds have been insisted on.
-        if work <= USUAL_WORK and least_work(plan, query, answer) > work:
-            raise TooMuchWork
-        return attempt(query, 1)
+        watching = progress if work > USUAL_WORK else _giving_up(plan, query, work, progress, answer)
+        return follow(plan, fractions, work, watching, floor, answer, query)
 
     whole = query_for(plan)
-    if not is_large(played):
-        return attempt(whole, 1)
-    with suppress(TooMuchWork):
-        return attempt(whole, _FIRST_SHARE)
-    if (lean := whole.lean).slice.size < whole.slice.size:
-        try:
-            found = attempt(lean, _FIRST_SHARE)
-        except TooMuchWork:
-            found = in_earnest(lean)
+    if is_large(played) and (lean := whole.lean).slice.size < whole.slice.size:
+        with suppress(TooMuchWork):
+            return follow(plan, fractions, work // _FIRST_SHARE, progress, floor, answer)
+        found = in_earnest(lean)
         if _failures_in_play(played, answer) <= found.failures.keys():
             return found._replace(unchecked=True)
     return in_earnest(whole)
+
+
+def _giving_up(plan: Plan, query: Query, work: int, progress: Progress | None, answer: Ask | None) -> Progress:
+    censuses = list(_CENSUSES)
+
+    def watch(doing: str, share: float) -> None:
+        if progress:
+            progress(doing, share)
+        if censuses and share > censuses[0][0]:
+            from .trials.census import least_work
+
+            least = least_work(plan, query, answer, censuses.pop(0)[1])
+            if least > work:
+                raise TooMuchWork
+            if least < work // 20:
+                censuses.clear()  # A larger one wouldn't find so many more.
+
+    return watch
 
 
 def _failures_in_play(plan: Plan, answer: Ask | None) -> set[str]:

@@ -22,9 +22,9 @@ from ..slicing import ENTRY
 from .trial import Trial
 from .writing import linked
 
-_MOST_ROLLS = 5_000
-_FEWEST_TRIALS, _MOST_TRIALS = 30, 300
-_MOST_STEPS = 2_000_000
+_FEWEST_TRIALS = 30
+_STEPS_FOR_A_ROLL = 400
+"""A census is cut short if its trials take more."""
 _STATE_WORK, _RUNS_FOR_A_STATE = 20, 6
 """A state costs at least so many steps. With timers, it costs about so many times the steps between two rolls too."""
 
@@ -34,7 +34,7 @@ class _Enough(Exception):
 
 
 @collector_paused()
-def least_work(plan: Plan, query: Query, answer: Ask | None) -> int:
+def least_work(plan: Plan, query: Query, answer: Ask | None, most_rolls: int) -> int:
     """Roughly, of following every path. It is 0 if trials are too long to tell."""
     trial, start = Trial(Random(0), answer, len(plan.catalogue.conditions)), plan.state.world
     met, own, world = Counter[int](), set[int](), start
@@ -42,13 +42,13 @@ def least_work(plan: Plan, query: Query, answer: Ask | None) -> int:
 
     def note(_: object) -> None:
         nonlocal rolls
-        if (rolls := rolls + 1) > _MOST_ROLLS:
+        if (rolls := rolls + 1) > most_rolls:
             raise _Enough
         own.add(_outline(world))
 
     function = linked(query, start, trial.names() | {"note": note}).function(ENTRY)
     with suppress(_Enough):
-        while trials < _MOST_TRIALS and steps < _MOST_STEPS:
+        while trials < most_rolls // 10 and steps < most_rolls * _STEPS_FOR_A_ROLL:
             with suppress(Failure):
                 function(trial, world := trial.opened(start), 0, *plan.values)
             trials, steps = trials + 1, steps + limits.STEPS - trial.steps

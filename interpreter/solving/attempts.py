@@ -11,11 +11,13 @@ from contextlib import suppress
 from random import Random
 
 from ..calling.plan import Plan
+from ..compiling.steps import every_step
 from ..errors import RunError
 from ..runtime.runner import Ask, random_throw
 from ..values.distributions import TooMuchWork
 from .paths import USUAL_WORK, follow
 from .query import Found, Progress, Query, Quiet, query_for
+from .slicing import reachable
 
 _MANY_STEPS = 1_000
 _FIRST_SHARE = 40
@@ -25,13 +27,24 @@ _CENSUSES = ((0.05, 5_000), (0.2, 20_000))
 
 
 def is_large(plan: Plan) -> bool:
-    return query_for(plan).slice.size > _MANY_STEPS
+    """By its slice; unless it can reach so much that slicing it all would only waste time."""
+    size = 0
+    for _, routine in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
+        if (size := size + len(every_step(routine.body))) > 3 * _MANY_STEPS:
+            return True
+    return size > _MANY_STEPS and query_for(plan).slice.size > _MANY_STEPS
 
 
 def follow_enough(
-    plan: Plan, played: Plan, fractions: bool, work: int, progress: Progress | None, floor: float, answer: Ask | None
+    plan: Plan,
+    played: Plan | None,
+    fractions: bool,
+    work: int,
+    progress: Progress | None,
+    floor: float,
+    answer: Ask | None,
 ) -> Found:
-    """As `follow`. `played` is the same call, as a run makes it."""
+    """As `follow`. Checks may be left aside if there is `played`: the same call, as a run makes it."""
 
     def in_earnest(query: Query) -> Found:
         # With more than the usual work, exact odds have been insisted on.
@@ -39,7 +52,7 @@ def follow_enough(
         return follow(plan, fractions, work, watching, floor, answer, query)
 
     whole = query_for(plan)
-    if is_large(played) and (lean := whole.lean).slice.size < whole.slice.size:
+    if played and (lean := whole.lean).slice.size < whole.slice.size:
         with suppress(TooMuchWork):
             return follow(plan, fractions, work // _FIRST_SHARE, progress, floor, answer)
         found = in_earnest(lean)

@@ -50,16 +50,16 @@ def find_odds(
 
         watch = watching(plan, question, question.cause)
     solved = whole = watch.plan if watch else plan
-    if is_large(plan):
+    if large := plan if is_large(plan) else None:
         from .specializing import specialized
 
         solved = specialized(whole)
     try:
         if trials is None:
             work, floor = USUAL_WORK * (10 if exact or fractions else 1), 1e-60 if fractions else 1e-16
-            found = follow_enough(solved, plan, fractions, work, progress, floor, answer)
+            found = follow_enough(solved, large, fractions, work, progress, floor, answer)
             if question.given is not None and _is_blurred(found):
-                found = follow_enough(solved, plan, fractions, work, progress, floor * 1e-30, answer)
+                found = follow_enough(solved, large, fractions, work, progress, floor * 1e-30, answer)
     except TooMuchWork:
         if exact or fractions:
             mend = "Ask about less, such as one field or a shorter wait; or let it be sampled."

@@ -22,7 +22,7 @@ dropped no more steps.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -71,6 +71,26 @@ def slice_of(entry: Routine, routine: Callable[[str], Routine], kinds: Iterable[
     return _Slicer(entry, routine, set(kinds)).result(every_check)
 
 
+def reachable(
+    first: Iterable[str], routine: Callable[[str], Routine], kinds: set[int]
+) -> Iterator[tuple[str, Routine]]:
+    """The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`."""
+    seen: set[str] = set()
+    guarded: dict[int, list[str]] = defaultdict(list)
+    for name in (waiting := list(first)):
+        if name not in seen:
+            seen.add(name)
+            yield name, (found := routine(name))
+            if found.starts is not None:
+                kinds.add(found.starts)
+                waiting += guarded.pop(found.starts, [])
+            for step in s.every_step(found.body):
+                if type(step) is s.Call:
+                    (waiting if step.guard is None or step.guard in kinds else guarded[step.guard]).append(
+                        step.function
+                    )
+
+
 class _Slicer:
     def __init__(self, entry: Routine, routine: Callable[[str], Routine], kinds: set[int]) -> None:
         self.kinds = kinds
@@ -97,22 +117,14 @@ class _Slicer:
         self.todo: list[Callable[[], None]] = []
 
     def _gather(self, routine: Callable[[str], Routine]) -> None:
-        """Finds what can be reached. The blocks of a condition that nothing starts can't be."""
         calls: list[s.Call] = []
-        guarded: dict[int, list[s.Call]] = defaultdict(list)
-        self._index(ENTRY, self.routines[ENTRY].body, None, None, calls)
-        for call in calls:
-            if call.guard is not None and call.guard not in self.kinds:
-                guarded[call.guard].append(call)
-                continue
+        first = [step.function for step in self.routines[ENTRY].body if isinstance(step, s.Call)]
+        self.routines.update(reachable(first, routine, self.kinds))
+        for name, found in self.routines.items():
+            self._index(name, found.body, None, None, calls)
+        for call in filter(self._is_made, calls):
             self.callers[call.function].append(call)
             self.callees[self.within[id(call)][0]].append(call.function)
-            if call.function not in self.routines:
-                found = self.routines[call.function] = routine(call.function)
-                self._index(call.function, found.body, None, None, calls)
-                if found.starts is not None:
-                    self.kinds.add(found.starts)
-                    calls += guarded.pop(found.starts, [])
 
     def _index(self, name: str, body: list[Step], parent: Step | None, loop: Step | None, calls: list[s.Call]) -> None:
         for step in body:

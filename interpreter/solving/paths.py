@@ -46,7 +46,7 @@ from .slicing import ENTRY
 USUAL_WORK = 40_000_000
 """In steps, as a run counts them: about two seconds."""
 _USUAL_BYTES, _MOST_BYTES = 300_000_000, 600_000_000
-_MANY_STATES = 30_000
+_MANY_STATES, _LONG = 30_000, 2_000_000
 _MOST_TRAILS = 20
 _NEVER_ENDS = "This loop never ends."
 _NO_WORLD = tuple(w.new_world())
@@ -252,7 +252,7 @@ class _Graph:
                 done, work = 0, solver.work
             state = queue.popleft()
             amount, known = mass[state], len(states)
-            if amount < floor and (solver.endless or known > _MANY_STATES):
+            if amount < floor and (solver.endless or known > _MANY_STATES or solver.work > _LONG * solver.slowness):
                 unlikely.append(state)
                 continue
             self.expand(state)

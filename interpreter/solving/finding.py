@@ -12,7 +12,7 @@ from ..runtime.runner import Ask, new_seed
 from ..values import types as t
 from ..values.distributions import TooMuchWork
 from .answering import Answering
-from .attempts import follow_enough, is_large
+from .attempts import Attempts
 from .paths import USUAL_WORK
 from .pending import still_running
 from .query import Found, Progress, query_for
@@ -49,17 +49,13 @@ def find_odds(
         from .causes import watching
 
         watch = watching(plan, question, question.cause)
-    solved = whole = watch.plan if watch else plan
-    if large := plan if is_large(plan) else None:
-        from .specializing import specialized
-
-        solved = specialized(whole)
+    attempts = Attempts(watch.plan if watch else plan, plan, progress, answer)
     try:
         if trials is None:
             work, floor = USUAL_WORK * (10 if exact or fractions else 1), 1e-60 if fractions else 1e-16
-            found = follow_enough(solved, large, fractions, work, progress, floor, answer)
+            found = attempts.follow(fractions, work, floor)
             if question.given is not None and _is_blurred(found):
-                found = follow_enough(solved, large, fractions, work, progress, floor * 1e-30, answer)
+                found = attempts.follow(fractions, work, floor * 1e-30)
     except TooMuchWork:
         if exact or fractions:
             mend = "Ask about less, such as one field or a shorter wait; or let it be sampled."
@@ -72,11 +68,9 @@ def find_odds(
         from .sampling import play_trials
 
         seed = new_seed() if seed is None else seed
-        found = play_trials(solved, trials, Random(seed), progress, answer)
+        found = play_trials(attempts.narrowest, trials, Random(seed), progress, answer)
     if answer:
-        query = query_for(solved)
-        followed = {} if found.trials else (query.lean if found.unchecked else query).slice.asks
-        unmet = [it for it in query_for(whole).slice.asks if not followed.get(it)]
+        unmet = [it for it in query_for(attempts.plan).slice.asks if found.trials or not attempts.asks.get(it)]
         answer.offer((it.question, it.type) for it in unmet)
     if answering is not answers and not found.failures:
         answering.require_taken()

@@ -5,7 +5,7 @@ trials take, and never from the time or the number of cores, so a seed gives the
 """
 
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from random import Random
 
 import attrs
@@ -71,7 +71,7 @@ def play_trials(plan: Plan, trials: int | None, random: Random, progress: Progre
     sliced = sample.query.slice
     # Without timers, there is little to do between two rolls, and so little to gain.
     if places.AGENDA in sliced.read and sliced.size <= _MOST_STEPS_TO_REMEMBER and not sliced.given_dice:
-        with suppress(Unsuited), collector_paused():
+        with collector_paused():
             sample.remember()
     sample.play()
     tally = sample.tally
@@ -119,7 +119,10 @@ class _Sample:
         run = Remembering(self.plan, self.query, self.random, self.answer)
         while self.goes_on:
             size, rolls, runs = self._start(self.tally.trials), run.rolls, run.runs
-            counts = Counter(run.results(size))
+            try:
+                counts = Counter(run.results(size))
+            except Unsuited:
+                return self.add(self.batch(self.tally.trials))
             rolls, runs = run.rolls - rolls, run.runs - runs
             self.add(batch := Tally(size, 5 * size + 3 * rolls + _RUN_WORK * runs, 0, counts, {}, run.assumed))
             self.grow(batch)

@@ -1,8 +1,12 @@
-"""In a large book, checks that can't change the odds are left aside only if they must be, and that is said."""
+"""In a large book, checks that can't change the odds are left aside only if they must be, and that is said.
+
+An attempt that is hopeless is given up early.
+"""
 
 import pytest
 from houserule.interpreter import OddsError
 from houserule.interpreter.solving import attempts
+from houserule.interpreter.values.distributions import TooMuchWork
 
 RULES = """
     character
@@ -48,3 +52,41 @@ def test_a_check_that_often_fails_is_not_passed_over(rules, monkeypatch):
     monkeypatch.setattr("houserule.interpreter.solving.sampling.USUAL_TRIALS", 100)
     with pytest.raises(OddsError, match="divides by zero"):
         rules.odds("ambush", {"turns": 20, "unlucky": 630}, of="victim.hp", seed=1)
+
+
+WOUNDS = """
+    character
+      hp: whole = 0
+    condition wound(victim: character, depth: whole) stacks
+      every d100 seconds
+        victim.hp -= depth
+    rule maul(victim: character, wounds: whole)
+      repeat wounds times
+        start wound(victim, d100)
+"""
+
+
+def test_a_hopeless_attempt_is_given_up_early(book, monkeypatch):
+    monkeypatch.setattr("houserule.interpreter.solving.sampling.USUAL_TRIALS", 10)
+    monkeypatch.setattr(attempts, "follow", endless_work(shares := []))
+    assert book(WOUNDS).odds("maul", {"wounds": 5}, of="victim.hp", wait="2 minutes").method == "sampled"
+    assert shares[-1] < 0.1
+
+
+def test_one_with_few_states_is_not(book, monkeypatch):
+    monkeypatch.setattr("houserule.interpreter.solving.sampling.USUAL_TRIALS", 10)
+    monkeypatch.setattr(attempts, "follow", endless_work(shares := []))
+    book(WOUNDS.replace("d100 seconds", "d2 minutes")).odds("maul", {"wounds": 1}, of="victim.hp", wait="2 minutes")
+    assert shares[-1] == 1
+
+
+def endless_work(shares):
+    """Stands in for the solver, and notes how far it is let go."""
+
+    def follow(plan, fractions, work, progress, *_):
+        for percent in range(101):
+            shares.append(percent / 100)
+            progress("Following every path", shares[-1])
+        raise TooMuchWork
+
+    return follow

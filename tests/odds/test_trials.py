@@ -106,6 +106,42 @@ def test_a_remembered_trial_that_never_ends_is_still_stopped(book, monkeypatch):
         rules.odds("itch", {"victim.hp": 1}, trials=100, seed=1)
 
 
+def test_a_failure_that_ends_the_remembering_is_still_counted(book):
+    rules = book("""
+        character
+          hp: whole = 5
+        condition itching(victim: character) once
+          after 1 minute
+            victim.hp = 1 // (d50 - 1)
+    """)
+    failures = 0
+    for seed in range(100):
+        try:
+            rules.odds("itching", of="victim.hp", wait="1 minute", trials=50, seed=seed)
+        except OddsError as error:
+            failures += round(50 * error.odds.errors[0].chance)
+    assert 75 < failures < 125  # One in 50 of 5,000, give or take 10.
+
+
+@forks
+def test_a_rare_rule_that_is_written_late_changes_no_figure(book, monkeypatch):
+    rules = book("""
+        rule heap(size: whole) -> whole
+          return (size)d6
+        rule windfall(turns: whole) -> whole
+          return if turns == 0 then heap(d3) else windfall(turns - 1)
+        rule find() -> whole
+          return heap(d3) + (if d500 == 1 then windfall(1) else 0)
+    """)
+    monkeypatch.setattr(sampling, "_BATCH_WORK", 2_000)
+    monkeypatch.setattr(sampling, "_WORK_FOR_A_CORE", 1)
+    found = []
+    for cores in (1, 3):
+        monkeypatch.setattr(sampling, "usable_cores", lambda cores=cores: cores)
+        found.append(rules.odds("find", trials=2000, seed=1).outcomes)
+    assert found[0] == found[1]
+
+
 @forks
 def test_a_seed_gives_the_same_figures_on_any_number_of_cores(book, monkeypatch):
     rules = book("""

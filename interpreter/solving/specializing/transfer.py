@@ -95,7 +95,7 @@ def _each(function: _Function, before: Sequence[object], cases: Sequence[tuple[V
 
 
 def _union_of(sets: list[Possible]) -> Possible:
-    return reduce(p.union, sets, p.NEVER)
+    return reduce(p.union, sets) if sets else p.NEVER
 
 
 def _is_safe(function: _Function, arguments: list[Possible]) -> bool:

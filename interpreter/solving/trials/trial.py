@@ -58,7 +58,8 @@ class Trial(Quiet):
         super().__init__(random_throw(random.random), answer)
         self.random = random.random
         self.trail: Trail = []
-        self.index: dict[int, list[tuple[int, ...]]] = defaultdict(([()] * kinds).copy)
+        nothing: list[tuple[int, ...]] = [()] * kinds
+        self.index = defaultdict[int, list[tuple[int, ...]]](nothing.copy)
         """By bearer and then by kind, the conditions that go on."""
         self.living: dict[int, int] = {}
         """All that go on, oldest first, with the kind of each."""

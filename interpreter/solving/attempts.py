@@ -17,6 +17,7 @@ import attrs
 from ..calling.plan import Plan
 from ..compiling.program import Program
 from ..compiling.steps import every_step
+from ..core import places
 from ..errors import RunError
 from ..runtime.events import Asking
 from ..runtime.runner import Ask, random_throw
@@ -97,7 +98,8 @@ class Attempts:
         return attempt(plan, whole)
 
     def _giving_up(self, plan: Plan, query: Query, work: int) -> Progress:
-        censuses = list(_CENSUSES)
+        # Without timers, a state is so little work that no small census could find too many.
+        censuses = list(_CENSUSES) if places.AGENDA in query.slice.read else []
 
         def watch(doing: str, share: float) -> None:
             if self.progress:

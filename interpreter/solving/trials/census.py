@@ -12,7 +12,6 @@ from random import Random
 
 from ....common.memory import collector_paused
 from ...calling.plan import Plan
-from ...core import places
 from ...runtime import world as w
 from ...runtime.runner import Ask
 from ...values import limits
@@ -25,8 +24,8 @@ from .writing import linked
 _FEWEST_TRIALS = 30
 _STEPS_FOR_A_ROLL = 400
 """A census is cut short if its trials take more."""
-_STATE_WORK, _RUNS_FOR_A_STATE = 20, 6
-"""A state costs at least so many steps. With timers, it costs about so many times the steps between two rolls too."""
+_STATE_WORK, _RUNS_FOR_A_STATE = 100, 6
+"""Following a state costs about so many steps, and so many times those between two rolls."""
 
 
 class _Enough(Exception):
@@ -58,7 +57,7 @@ def least_work(plan: Plan, query: Query, answer: Ask | None, most_rolls: int) ->
         return 0
     times = Counter(met.values())
     states = len(met) + times[1] * (times[1] - 1) // (2 * times[2] + 2)
-    return states * (_STATE_WORK + (_RUNS_FOR_A_STATE * steps // rolls if places.AGENDA in query.slice.read else 0))
+    return states * (_STATE_WORK + _RUNS_FOR_A_STATE * steps // rolls)
 
 
 def _outline(world: w.World) -> int:

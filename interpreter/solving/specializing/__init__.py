@@ -51,6 +51,6 @@ def _set_up(plan: Plan) -> Plan:
     own, state, values = copy(plan), plan.state.copy(), list(plan.values)
     with suppress(NoDice, RunError):
         make_calls(plan.calls[: plan.setup], values, state, Runner(no_throw, no_answer))
-        w.close(state.world)
+        state.kinds = frozenset([it[w.KIND] for it in w.close(state.world)[w.CONDITIONS]])
         own.state, own.values, own.calls, own.setup = state, values, plan.calls[plan.setup :], 0
     return own

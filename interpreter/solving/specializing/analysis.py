@@ -213,9 +213,10 @@ class _Analysis:
             self.facts.reached.add(id(step))
             return self.term(step.value, variables)
         if isinstance(step, s.Roll):
+            if (dice := self.term(step.dice, variables)) in (NEVER, p.NONE):
+                return NEVER
             self.facts.reached.add(id(step))
-            dice = self.term(step.dice, variables)
-            return dice and (ANY if step.faces else transfer.rolled(dice))
+            return ANY if step.faces else transfer.rolled(dice)
         if step.guard is not None and not (self.read(step.guard) and all(map(self.may_fire, step.reads))):
             return NEVER
         if not all(arguments := [self.term(it, variables) for it in step.arguments]):
@@ -237,13 +238,15 @@ class _Analysis:
     def sides(self, owner: object, test: Term, variables: _Variables) -> tuple[_Variables | None, _Variables | None]:
         """The variables where the test holds, and where it doesn't. One may be those that were given."""
         truths = p.truths(self.term(test, variables))
+        then = variables.copy() if len(truths) > 1 else variables
+        if len(truths) > 1:
+            self.narrow(test, True, then)
+            self.narrow(test, False, variables)
+            # It can't hold if that leaves a variable with no value, as in `n > 5 and n < 3`.
+            sides = (True, then), (False, variables)
+            truths = frozenset([truth for truth, own in sides if NEVER not in map(own.get, test.variables)])
         self.facts.taken.update([(id(owner), it) for it in truths])
-        if len(truths) < 2:
-            return variables if True in truths else None, variables if False in truths else None
-        then = variables.copy()
-        self.narrow(test, True, then)
-        self.narrow(test, False, variables)
-        return then, variables
+        return then if True in truths else None, variables if False in truths else None
 
     def narrow(self, test: Term, holds: bool, variables: _Variables) -> None:
         if type(test.head) is not Operation or not test.variables or test.head.takes_world:
@@ -293,7 +296,8 @@ class _Analysis:
     def choice(self, term: Term, variables: _Variables) -> Possible:
         test, *options = term.parts
         found: Possible = NEVER
-        for option, own in zip(options, self.sides(term, test, {it: variables.get(it, ANY) for it in term.variables})):  # noqa: B905
+        sides = self.sides(term, test, {it: variables.get(it, ANY) for it in term.variables})
+        for option, own in zip(options, sides, strict=True):
             found = found if own is None else p.union(found, self.term(option, own))
         return found
 

@@ -67,7 +67,7 @@ def test_a_roll_with_no_end_has_no_fractions():
 
 def test_trials_are_played_without_the_solver(monkeypatch):
     """The count of sixes in 60,000 throws has mean 10,000 and a standard deviation of 91."""
-    monkeypatch.setattr("houserule.interpreter.solving.finding.follow_enough", None)
+    monkeypatch.setattr("houserule.interpreter.solving.attempts.follow", None)
     assert dice_odds("d6", trials=60_000, seed=1).outcomes[6] * 60_000 == pytest.approx(10_000, abs=400)
 
 

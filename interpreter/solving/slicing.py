@@ -22,10 +22,11 @@ dropped no more steps.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ...common.memory import collector_paused
 from ..compiling import steps as s
 from ..compiling.steps import Routine, Step, Term
 from ..core import operations as o
@@ -61,12 +62,33 @@ class Slice(NamedTuple):
         return sum(len(s.every_step(it.body)) for it in self.routines.values())
 
 
+@collector_paused()
 def slice_of(entry: Routine, routine: Callable[[str], Routine], kinds: Iterable[int], every_check: bool) -> Slice:
     """`kinds` are those of the conditions that the characters have to begin with.
 
     Without `every_check`, only a `require` and a loop are vital. Other checks are kept if all that they read is.
     """
     return _Slicer(entry, routine, set(kinds)).result(every_check)
+
+
+def reachable(
+    first: Iterable[str], routine: Callable[[str], Routine], kinds: set[int]
+) -> Iterator[tuple[str, Routine]]:
+    """The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`."""
+    seen: set[str] = set()
+    guarded: dict[int, list[str]] = defaultdict(list)
+    for name in (waiting := list(first)):
+        if name not in seen:
+            seen.add(name)
+            yield name, (found := routine(name))
+            if found.starts is not None:
+                kinds.add(found.starts)
+                waiting += guarded.pop(found.starts, [])
+            for step in s.every_step(found.body):
+                if type(step) is s.Call:
+                    (waiting if step.guard is None or step.guard in kinds else guarded[step.guard]).append(
+                        step.function
+                    )
 
 
 class _Slicer:
@@ -95,22 +117,14 @@ class _Slicer:
         self.todo: list[Callable[[], None]] = []
 
     def _gather(self, routine: Callable[[str], Routine]) -> None:
-        """Finds what can be reached. The blocks of a condition that nothing starts can't be."""
         calls: list[s.Call] = []
-        guarded: dict[int, list[s.Call]] = defaultdict(list)
-        self._index(ENTRY, self.routines[ENTRY].body, None, None, calls)
-        for call in calls:
-            if call.guard is not None and call.guard not in self.kinds:
-                guarded[call.guard].append(call)
-                continue
+        first = [step.function for step in self.routines[ENTRY].body if isinstance(step, s.Call)]
+        self.routines.update(reachable(first, routine, self.kinds))
+        for name, found in self.routines.items():
+            self._index(name, found.body, None, None, calls)
+        for call in filter(self._is_made, calls):
             self.callers[call.function].append(call)
             self.callees[self.within[id(call)][0]].append(call.function)
-            if call.function not in self.routines:
-                found = self.routines[call.function] = routine(call.function)
-                self._index(call.function, found.body, None, None, calls)
-                if found.starts is not None:
-                    self.kinds.add(found.starts)
-                    calls += guarded.pop(found.starts, [])
 
     def _index(self, name: str, body: list[Step], parent: Step | None, loop: Step | None, calls: list[s.Call]) -> None:
         for step in body:

@@ -44,6 +44,10 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cached book has thousands, and this unpickles with no call of Python code."""
+        return tuple.__new__, (Span, tuple(self))
+
 
 @attrs.frozen
 class Problem:
@@ -85,7 +89,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """As `printable`, with spaces for line breaks, so that a name can't forge a line of output."""
-    return text.translate(_ON_ONE_LINE)
+    return text if text.isprintable() else text.translate(_ON_ONE_LINE)
 
 
 def excerpt(span: Span, source: str) -> str:

@@ -5,16 +5,14 @@ trials take, and never from the time or the number of cores, so a seed gives the
 """
 
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from random import Random
-from types import CodeType
 
 import attrs
 
 from ...common.memory import collector_paused
 from ...common.problems import Span
 from ..calling.plan import Plan
-from ..compiling.linking import Linker
 from ..core import places
 from ..runtime.runner import Ask
 from ..values import limits
@@ -25,7 +23,7 @@ from .slicing import ENTRY
 from .trials.cores import shared_out, usable_cores
 from .trials.remembering import Remembering, Unsuited
 from .trials.trial import Trial
-from .trials.writing import Inlining, TrialWriter
+from .trials.writing import linked
 
 USUAL_TRIALS = 100_000
 _USUAL_WORK = 80_000_000
@@ -73,7 +71,7 @@ def play_trials(plan: Plan, trials: int | None, random: Random, progress: Progre
     sliced = sample.query.slice
     # Without timers, there is little to do between two rolls, and so little to gain.
     if places.AGENDA in sliced.read and sliced.size <= _MOST_STEPS_TO_REMEMBER and not sliced.given_dice:
-        with suppress(Unsuited), collector_paused():
+        with collector_paused():
             sample.remember()
     sample.play()
     tally = sample.tally
@@ -91,14 +89,8 @@ class _Sample:
         self.tally, self.reported = Tally(), -_BATCH_WORK
         self.size = 1
         """Of the next batch."""
-        self.trial = Trial(random, answer)
-        self.inlining = Inlining(self.query.slice)
-        self.linker = Linker(self.query.names, self.trial.names())
-        for name in self.query.slice.routines:
-            self.linker.offer(name, self._written)
-
-    def _written(self, name: str) -> CodeType:
-        return TrialWriter(self.query.names, self.inlining).written(name, self.query.slice.routines[name])
+        self.trial = Trial(random, answer, len(plan.catalogue.conditions))
+        self.linker = linked(self.query, plan.state.world, self.trial.names())
 
     @property
     def goes_on(self) -> bool:
@@ -127,7 +119,10 @@ class _Sample:
         run = Remembering(self.plan, self.query, self.random, self.answer)
         while self.goes_on:
             size, rolls, runs = self._start(self.tally.trials), run.rolls, run.runs
-            counts = Counter(run.results(size))
+            try:
+                counts = Counter(run.results(size))
+            except Unsuited:
+                return self.add(self.batch(self.tally.trials))
             rolls, runs = run.rolls - rolls, run.runs - runs
             self.add(batch := Tally(size, 5 * size + 3 * rolls + _RUN_WORK * runs, 0, counts, {}, run.assumed))
             self.grow(batch)

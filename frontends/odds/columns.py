@@ -103,7 +103,7 @@ def _bars(amounts: Sequence[Chance], room: float) -> list[str]:
     low, high = float(min([0, *amounts])), float(max([0, *amounts]))
     if high - low < wording.ROUNDING:
         return []
-    scale = room / (high - low)
+    scale = room / (high - low) * (1 + 1e-9)  # A yes and a no may tie at half a cell, and floats mustn't decide it.
     axis = round(-low * scale)
     bars = []
     for amount in amounts:

@@ -179,8 +179,10 @@ def test_a_condition_is_not_ended_by_a_number_that_has_moved(table):
 def test_time_does_not_pass_around_a_broken_sheet_unless_it_is_away(table):
     table.write("bo.toml", "hp = \n")
     assert "bo.toml" in table.post("act", do="wait", wait="1 turn")["error"]
-    table.write("game.toml", 'format = "game 1"\naway = ["bo.toml"]\n')
+    assert "error" not in table.post("act", do="away", name="bo.toml")
+    assert 'away = ["bo.toml"]' in table.read("game.toml") and table.read("bo.toml") == "hp = \n"
     assert table.post("act", do="wait", wait="1 turn") == {"files": ["ada.toml", "game.toml"]}
+    assert "bo.toml" in table.post("act", do="back", name="bo.toml")["error"]
 
 
 def test_a_default_that_is_rolled_is_not_shown_until_it_is_saved(table):

@@ -65,7 +65,7 @@ def _policy(script: str, style: str, addresses: list[str]) -> str:
             f"script-src '{runtime.hash_of(script.encode())}' blob: 'wasm-unsafe-eval'",
             f"style-src '{runtime.hash_of(style.encode())}'",
             "img-src data:",
-            " ".join(["connect-src data:", *addresses]),
+            f"connect-src {' '.join(addresses) or repr('none')}",
             "base-uri 'none'",
             "form-action 'none'",
         ]

@@ -93,7 +93,7 @@ function showWhere() {
 const actions = {
   async download() {
     const made = await ask("download", { journal: journal.checked });
-    if (made) download(fileName("zip"), await fromBase64(made.zip));
+    if (made) download(fileName("zip"), fromBase64(made.zip));
   },
   choose: () => chosen.click(),
   async restart() {

@@ -10,5 +10,7 @@ function addressOf(name) {
   return (addresses[name] ??= URL.createObjectURL(new Blob([linked()], { type: "text/javascript" })));
 }
 
+// The transport goes first, as it starts Python, which takes longest.
+await import(addressOf("transport.js"));
 import(addressOf("page.js"));
 import(addressOf("files.js"));

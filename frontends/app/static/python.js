@@ -1,6 +1,6 @@
 // Python in a worker.
 
-import { jsonIn, unbundle } from "./bundle.js";
+import { jsonIn, textIn } from "./bundle.js";
 
 const { runtime: pinned, game: GAME, cache } = jsonIn("app-settings");
 
@@ -20,11 +20,8 @@ async function download(name, integrity) {
   );
 }
 
-const runtime = document.getElementById("app-runtime")
-  ? unbundle("app-runtime")
-  : Promise.all(Object.entries(pinned.hashes).map((it) => download(...it))).then((it) => new Map(it));
-const program = unbundle("app-program");
-export const sent = unbundle("app-contents");
+/** A bundle, or else its files. */
+const runtime = textIn("app-runtime") ?? Promise.all(Object.entries(pinned.hashes).map((it) => download(...it)));
 
 /** Ask it one thing at a time. After a failure, the next request starts it afresh. */
 export class Python {
@@ -42,11 +39,11 @@ export class Python {
   }
 
   async #start() {
-    const source = jsonIn("app-scripts")["worker.js"];
-    this.#worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
-    const [own, checked, ready] = await Promise.all([program, runtime, sent]);
-    const files = new Map([...own, ...[...ready].filter(([path]) => !path.startsWith(`${GAME}/`))]);
-    await this.#post({ runtime: checked, files, game: GAME, cache, pauses: this.pauses });
+    const scripts = jsonIn("app-scripts");
+    const source = [scripts["bundle.js"].replaceAll(/^export /gm, ""), scripts["worker.js"]];
+    this.#worker = new Worker(URL.createObjectURL(new Blob(source, { type: "text/javascript" })));
+    const bundles = ["app-program", "app-contents"].map(textIn);
+    await this.#post({ runtime: await runtime, bundles, game: GAME, cache, pauses: this.pauses });
   }
 
   async #post(message) {

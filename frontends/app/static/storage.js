@@ -1,7 +1,6 @@
 // The game's files, kept in the browser's own database. Every tab with this game open has the same ones.
 
-import { jsonIn } from "./bundle.js";
-import { sent } from "./python.js";
+import { jsonIn, textIn, unbundled } from "./bundle.js";
 
 const { game: GAME } = jsonIn("app-settings");
 const { id, title } = jsonIn("app-about");
@@ -29,7 +28,7 @@ async function transaction(mode, work) {
   return result;
 }
 
-const asSent = async () => new Map([...(await sent)].filter(([path]) => path.startsWith(`${GAME}/`)));
+const asSent = async () => new Map([...(await unbundled(textIn("app-contents")))].filter(([path]) => path.startsWith(`${GAME}/`)));
 const newVersion = () => crypto.getRandomValues(new Uint32Array(2)).join();
 
 class Folder extends EventTarget {

@@ -81,7 +81,7 @@ function pageWith({ title, about, bundle }) {
   $("#app-about", page).textContent = about.replaceAll("<", "\\u003c");
   $("title", page).textContent = `${title} · Houserule`;
   $("#app-starting b", page).textContent = title;
-  return `<!doctype html>\n${page.outerHTML}`;
+  return `\uFEFF<!doctype html>\n${page.outerHTML}`;
 }
 
 /** Gives the reply, or one with an `error`, which is HTML with all its text escaped. */

@@ -4,25 +4,32 @@ const PAUSE_EVERY = 50;
 let python, houserule, root;
 let canPause, isAbandoned, lastPause;
 let known = new Map();
+const folders = new Set();
 
-async function start({ runtime, files, game, cache, pauses }) {
-  // Pyodide asks for its files by address. It gets those that the page has checked, and can reach nothing else.
-  const type = (name) => (name.endsWith(".wasm") ? "application/wasm" : "text/javascript");
-  const blob = (name) => new Blob([runtime.get(name)], { type: type(name) });
-  self.fetch = async (address) => new Response(blob(String(address).split("/").pop()));
+async function start({ runtime, bundles, game, cache, pauses }) {
+  const checked = typeof runtime === "string" ? await unbundled(runtime) : new Map(runtime);
+  // Pyodide asks for its files by address. It gets those that were checked, and can reach nothing else.
+  const headers = { "Content-Type": "application/wasm" };
+  self.fetch = async (address) => new Response(checked.get(String(address).split("/").pop()), { headers });
   self.importScripts = undefined; // Pyodide refuses a worker that has it, and a page from `file:` may have no other kind.
-  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
-    ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => import(URL.createObjectURL(blob(name)))),
-  );
-  const fsInit = (FS) => files.forEach((content, path) => write(FS, path, content));
-  const env = { XDG_CACHE_HOME: cache, PAUSES: (canPause = pauses) ? "yes" : "" };
+  const load = (name) => import(URL.createObjectURL(new Blob([checked.get(name)], { type: "text/javascript" })));
+  const modules = Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(load));
+  const unpacked = Promise.all(bundles.map(unbundled));
+  const [{ loadPyodide }, { default: createPyodideModule }] = await modules;
+  async function fsInit(FS) {
+    // The game's own come with each request, as the browser has them by then.
+    for (const files of await unpacked) files.forEach((content, path) => path.startsWith(`${game}/`) || write(FS, path, content));
+  }
+  const env = { PYTHONNODEBUGRANGES: "1", XDG_CACHE_HOME: cache, PAUSES: (canPause = pauses) ? "yes" : "" };
   python = await loadPyodide({ indexURL: "file:///", createPyodideModule, fsInit, env });
   python.FS.mkdirTree((root = game));
   houserule = python.pyimport("houserule.frontends.app.worker");
 }
 
 function write(FS, path, content) {
-  FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+  const folder = path.slice(0, path.lastIndexOf("/"));
+  if (!folders.has(folder)) FS.mkdirTree(folder); // Which is slow.
+  folders.add(folder);
   FS.writeFile(path, content);
 }
 

@@ -14,6 +14,8 @@ def private_surroundings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("COLUMNS", "100")
+        # Many tests start a Python of their own, which shouldn't have to compile Houserule each time.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
 
 

@@ -17,13 +17,13 @@ from ...interpreter import (
     content_of,
     find_book,
     is_device_name,
-    is_sheet_name,
     load,
     whole_book,
 )
 from .cards import CardLayout
 from .party import Party, digest
 from .rule_files import RuleFile, book_for, described, house_file, is_own, label_of, located, rule_files_in
+from .sheet_files import sheets_in
 from .story_log import StoryLog
 
 BOOK = "The book"
@@ -131,12 +131,7 @@ class Game:
         return self.edition
 
     def files(self) -> list[str]:
-        try:
-            with os.scandir(self.folder) as entries:
-                names = [it.name for it in entries if it.is_file(follow_symlinks=False)]
-        except OSError as error:
-            raise HouseruleError(f"Can't read {self.folder}: {error.strerror}.") from None
-        return sorted((it for it in names if is_sheet_name(it) and not it.startswith(".")), key=str.casefold)
+        return sheets_in(self.folder)
 
     def file_for(self, name: str) -> str:
         """For a new character: one that isn't taken, and that any computer allows."""

@@ -60,8 +60,8 @@ class Party:
         }
         in_order = [*(it for it in self.order if it in self._read), *sorted(files, key=self.away.__contains__)]
         named = {file: attrs.evolve(self._read[file], name=self.names[file]) for file in in_order}
-        self.cards = {file: it for file, it in named.items() if not it.is_stat_block}
-        self.stat_blocks = [it for it in named.values() if it.is_stat_block]
+        self.cards = {file: it for file, it in named.items() if not it.is_stat_block and "/" not in file}
+        self.stat_blocks = [it for file, it in named.items() if file not in self.cards]
         self._linked: dict[str, set[str]] = {}
         for card in (self.game, *self.cards.values()):
             for other in card.links - {card.file}:

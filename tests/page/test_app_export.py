@@ -107,10 +107,13 @@ def test_books_keep_the_ways_between_them(write):
     write("library/unused.rules", "let secret = 1")
     write("campaign/mine.rules", 'use "../library/cliffs"')
     write("party/bo.toml", 'name = "Bo"')
+    write("party/monsters/rat.toml", "stat_block = true")
+    write("party/monsters/secrets.toml", 'token = "hunter2"')
     assert {it for it in sent("campaign/mine.rules", "party") if it.startswith("/game/")} == {
         "/game/library/cliffs/book.rules",
         "/game/campaign/mine.rules",
         "/game/campaign/bo.toml",
+        "/game/campaign/monsters/rat.toml",
         "/game/.app.json",
     }
 

@@ -87,3 +87,15 @@ def test_a_turn_is_played_by_touch_on_a_phone(skirmish, visit):
     expect(hp(page, "Bo")).to_have_text("9 / 10")
     expect(page.locator(".fight p")).to_have_text("Round 1: Bo’s turn")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_stat_blocks_in_a_folder_below_are_offered_and_nothing_else_there(skirmish):
+    for name in ("monsters", "other_game"):
+        (skirmish.folder / name).mkdir()
+        skirmish.write(f"{name}/bat.toml", 'name = "Bat"\nstat_block = true\n')
+    skirmish.write("monsters/settings.toml", 'token = "hunter2"\n')
+    skirmish.write("other_game/house.rules", "")
+    state = skirmish.post("state")
+    assert [it[0] for it in state["stat-blocks"]] == ["rat.toml", "monsters/bat.toml"] and len(state["cards"]) == 2
+    skirmish.post("act", do="copy", name="monsters/bat.toml", values={"count": "2"})
+    assert 'name = "Bat 2"' in skirmish.read("bat_2.toml")

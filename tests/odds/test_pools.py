@@ -238,6 +238,29 @@ def chances(book, body, **options):
     return book(f"{HELPERS}\nrule play(who: character) -> whole\n{lines}").odds("play", **options).outcomes
 
 
+@pytest.mark.parametrize("start", ["2", "count(hand, 2) + 1"])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        ["best = max(best, length)"],
+        ["best = min(3 - length, best)"],
+        ["best = max(face, best, length + count(hand, 1))"],
+        ["if length > 1", "  best = max(best, face)"],
+        ["best = min(max(best, length), 3)"],
+        ["best = max(best, length)", "best = min(best, face)"],
+        ["best = max(best, length)", "length += best"],
+        ["best = max(best, best + 1)"],
+    ],
+)
+def test_the_best_so_far_in_a_loop(start, turn, book, revealed):
+    lines = ["let hand = faces(4d3)", f"let best = {start}", "let length = 0", "let last = 0", "for face in hand"]
+    lines += [f"  {it}" for it in ("length = if face == last then length + 1 else 1", *turn, "last = face")]
+    rules = book("rule play() -> whole\n" + "".join(f"  {it}\n" for it in (*lines, "return 100 * best + length")))
+    results, _, _ = every_path(lambda throw: rules.run("play", throw=throw).result, 450)
+    assert rules.odds("play", fractions=True).outcomes == results
+    assert revealed
+
+
 def test_a_hand_far_too_large_to_list(book):
     """A set of 3 is avoided only by two of every face."""
     found = chances(book, ["return largest_set(faces(24d12))"], fractions=True)

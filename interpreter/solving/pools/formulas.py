@@ -16,8 +16,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import compress, pairwise, repeat
+from itertools import repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 from ...runtime import builtins as b
@@ -38,7 +37,9 @@ _MIRRORED |= {operator.gt: operator.lt, operator.ge: operator.le, operator.ne: o
 _OPPOSITE: dict[Function, Function] = {operator.lt: operator.ge, operator.le: operator.gt, operator.eq: operator.ne}
 _OPPOSITE |= {other: one for one, other in _OPPOSITE.items()}
 COMPARISONS = frozenset(_MIRRORED)
-_NUMBER, _BOUNDS = operator.attrgetter("number"), operator.attrgetter("bounds")
+_SIDES: dict[Function, tuple[Function, int, int]] = {max: (operator.gt, 0, 1), min: (operator.lt, 1, 0)}
+"""When one value beats another; which of its bounds a formula is sure of; and which is the best that it can do."""
+_NUMBER = operator.attrgetter("number")
 
 
 class Unsuited(Exception):
@@ -149,11 +150,13 @@ def _flat(function: Function, value: Value) -> Sequence[Value]:
     return value.parts if type(value) is Formula and value.function is function else (value,)
 
 
-def _is_held_to(function: Function, plain: Value, held: Value, bound: int) -> bool:
-    """Whether `held` is the `max` of `plain` and its own lower bound; or the `min`, and the upper."""
-    for part in set(_flat(function, plain)).symmetric_difference(_flat(function, held)):
-        if function(bound, *bounds(part)) != bound:
-            return False
+def _are_held_to(function: Function, options: Sequence[Value], ends: Sequence[int]) -> bool:
+    """Whether each option is the `max` of the first and its own lower bound; or the `min`, and the upper."""
+    plain, (beats, _, best) = set(_flat(function, options[0])), _SIDES[function]
+    for held, end in zip(reversed(options), reversed(ends), strict=True):
+        for part in plain.symmetric_difference(_flat(function, held)):
+            if beats(part if type(part) is int else bounds(part)[best], end):
+                return False
     return True
 
 
@@ -245,36 +248,40 @@ class Formulas:
 
     def extreme(self, function: Function, values: Iterable[Value]) -> Value:
         """The `min` or `max` of wholes. Of tests, those are `and` and `or`."""
-        constants: list[int] = []
+        beats, sure, best = _SIDES[function]
+        constant: Value = None
         unsure: set[Value] = set()
         for value in values:
             for part in _flat(function, value):
                 if isinstance(part, Formula):
                     unsure.add(part)
-                else:
-                    constants.append(part)
+                elif constant is None or beats(part, constant):
+                    constant = part
         if not unsure:
-            return function(constants)
+            return constant
         parts = sorted(unsure, key=_NUMBER)
-        lows, highs = zip(*map(_BOUNDS, parts), strict=True)
-        sure, best, beats = (lows, highs, operator.gt) if function is max else (highs, lows, operator.lt)
+        surest, reach = parts[0], parts[0].bounds[best]
+        for part in parts:
+            if beats(part.bounds[sure], surest.bounds[sure]):
+                surest = part
+            if beats(part.bounds[best], reach):
+                reach = part.bounds[best]
         # What can never beat the surest of them is left out.
-        surest, bar = parts[sure.index(function(sure))], function(sure)
-        if constants and beats(constant := function(constants), bar):
-            parts = [bar := constant, *compress(parts, map(beats, best, repeat(bar)))]
+        bar = surest.bounds[sure]
+        if constant is not None and beats(constant, bar):
+            parts = [bar := constant, *[it for it in parts if beats(it.bounds[best], constant)]]
         else:
-            parts = [it for it, own in zip(parts, best, strict=True) if it is surest or beats(own, bar)]
+            parts = [it for it in parts if it is surest or beats(it.bounds[best], bar)]
         if len(parts) == 1:
             return parts[0]
-        ends = (bar, max(highs)) if function is max else (min(lows), bar)
-        return self.apply(function, parts, ends, surest.is_test)
+        return self.apply(function, parts, (bar, reach) if function is max else (reach, bar), surest.is_test)
 
     def tabulated(self, number: Value, start: int, options: Sequence[Value]) -> Value:
         """The option that `number` picks, counting from `start`; if they are wholes that differ only in a constant.
 
         For `total + 1, total + 4, total + 9` that is `total + (0, 3, 8)[number] + 1`. Otherwise it gives None.
         """
-        if all(type(it) is int for it in options):
+        if set(map(type, options)) == {int}:
             return self._looked_up(number, start, options)
         if not all(map(is_whole, options)):
             return None
@@ -283,13 +290,13 @@ class Formulas:
             return self.add(self._sum(terms, 0), self._looked_up(number, start, [_linear(it)[1] for it in options]))
         for function, end in ((max, 0), (min, 1)):
             constants = [bounds(it)[end] for it in options]
-            if all(map(partial(_is_held_to, function, first), reversed(options), reversed(constants))):
+            if _are_held_to(function, options, constants):
                 return self.extreme(function, (first, self._looked_up(number, start, constants)))
         return None
 
     def _looked_up(self, number: Value, start: int, wholes: Sequence[int]) -> Value:
         step = wholes[-1] - wholes[-2] if wholes[1:] else 0
-        if all(later - earlier == step for earlier, later in pairwise(wholes)):
+        if set(map(operator.sub, wholes[1:], wholes)) <= {step}:
             return self.total(((number, step), (wholes[0] - start * step, 1)))
         table = self.shared((wholes[0],) * start + tuple(wholes))
         return self.apply(operator.getitem, (table, number), (min(wholes), max(wholes)))

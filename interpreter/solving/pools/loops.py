@@ -6,6 +6,7 @@ from ...compiling import steps as s
 from ...compiling.steps import NO_VARIABLES, Step, Term, Variables
 from ...core import operations as o
 from ...core.language import Local
+from ...core.operations import Operation
 from ..liveness import live, written
 
 
@@ -23,6 +24,8 @@ class Each(NamedTuple):
     """What a turn sets for later turns and steps."""
     gathers: bool
     """Whether those are totals and lists that it only adds to."""
+    records: dict[Local, Operation]
+    """Those that only keep the `max` or the `min` so far, and that it doesn't otherwise read."""
 
 
 class LoopFacts(NamedTuple):
@@ -63,7 +66,8 @@ def _each(loop: s.Loop, needed: Variables) -> Each | None:
             if items in changed or item in needed:
                 return None
             carried, leaves = changed & needed, _leaves(body, False)
-            return Each(item, items, body, counter, last, leaves, carried, not leaves and _only_gathers(body, carried))
+            gathers = not leaves and _only_gathers(body, carried)
+            return Each(item, items, body, counter, last, leaves, carried, gathers, _records(body, carried))
     return None
 
 
@@ -74,6 +78,20 @@ def _leaves(body: list[Step], in_inner_loop: bool) -> bool:
         or (type(it) is s.Loop and _leaves(it.body, True))
         for it in body
     )
+
+
+def _records(body: list[Step], carried: Variables) -> dict[Local, Operation]:
+    found: dict[Local, Operation] = {}
+    others: set[Local | None] = set()
+    for step in s.every_step(body):
+        terms, target = s.terms(step), getattr(step, "target", None)
+        if type(step) is s.Set and target in carried and type(head := step.value.head) is Operation:
+            rest = [it for it in step.value.parts if it.head is not target]
+            is_record = head.function in (min, max) and 0 < len(rest) < len(step.value.parts)
+            if is_record and found.setdefault(target, head).function is head.function:
+                terms, target = rest, None
+        others.update([target], *[it.variables for it in terms])
+    return {variable: operation for variable, operation in found.items() if variable not in others}
 
 
 def _only_gathers(body: list[Step], carried: Variables) -> bool:

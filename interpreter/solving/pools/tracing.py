@@ -253,15 +253,23 @@ class Tracer:
         return None
 
     def _counted(self, facts: LoopFacts, run: Run, path: Path) -> bool:
-        """Takes as many plain turns as there may be. Then each variable is picked by how many there are."""
-        states, most = [path.values], bounds(run.times)[1]
+        """Takes as many plain turns as there may be. Then each variable is picked by how many there are.
+
+        A record, as in `best = max(best, length)`, begins at its worst, so that the turns needn't carry its formula.
+        """
+        assert facts.each
+        records = {it: operation for it, operation in facts.each.records.items() if is_whole(path.values.get(it))}
+        worst = {it: bounds(path.values[it])[operation.function is min] for it, operation in records.items()}
+        states, most = [path.values | worst], bounds(run.times)[1]
         while len(states) <= most:
             if (values := self._plain_turn(facts, states[-1], run.item, path.guard)) is None:
                 return False
             states += [values] * (most + 1 - len(states) if values == states[-1] else 1)
-        assert facts.each
         for variable in facts.each.carried & states[-1].keys():
-            path.values[variable] = self._picked(run.times, [it.get(variable, states[-1][variable]) for it in states])
+            value = self._picked(run.times, [it.get(variable, states[-1][variable]) for it in states])
+            if variable in records:
+                value = self.operator.apply(records[variable], [path.values[variable], value])
+            path.values[variable] = value
         return True
 
     def _picked(self, number: Value, options: list[Value]) -> Value:

@@ -64,6 +64,8 @@ def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -
         return [other if other > one else one for one, other in zip(*columns)]  # noqa: B905
     if function is min and len(columns) == 2:
         return [other if other < one else one for one, other in zip(*columns)]  # noqa: B905
+    if function is b.item:
+        return [items[at - 1] if 0 < at <= len(items) else b.item(items, at) for items, at in zip(*columns)]  # noqa: B905
     return list(zip(*columns) if function is b.tuple_of else map(function, *columns))  # noqa: B905
 
 

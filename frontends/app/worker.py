@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ...common.problems import HouseruleError
-from ...interpreter import Book, load, unported
+from ...interpreter import Book, load, quoting_sheets, unported
 from ..page import requests, views
 from ..page.game import Game
 from .places import GAME, READY_BOOK, Settings
@@ -41,12 +41,13 @@ def answer(name: str, body: str, pause_if_due: Callable[[], object]) -> str | No
             raise _Abandoned
 
     try:
-        game = _game(Settings.read())
-        if name in requests.NAMES:
-            return json.dumps(requests.answer(game, name, body, progress))
-        from . import files
+        with quoting_sheets():
+            game = _game(Settings.read())
+            if name in requests.NAMES:
+                return json.dumps(requests.answer(game, name, body, progress))
+            from . import files
 
-        return json.dumps(getattr(files, name)(game, **json.loads(body)))
+            return json.dumps(getattr(files, name)(game, **json.loads(body)))
     except HouseruleError as error:
         return json.dumps(views.refusal(error))
     except _Abandoned:

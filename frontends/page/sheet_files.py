@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...common.problems import HouseruleError
+from ...common.text import decode, split_lines
 from ...interpreter import GAME_FILE, content_of, is_sheet_name
 
-_MARK = re.compile(rb"(?im)^(\xef\xbb\xbf)?[ \t]*stat[_-]block[ \t]*=[ \t]*true\b")
+_MARK = re.compile(r"\W*stat.?block\W*=\W*(true|yes)\b", re.IGNORECASE)
 
 
 def sheets_in(folder: Path) -> list[str]:
@@ -34,4 +35,10 @@ def _stat_blocks_in(folder: Path) -> Iterator[str]:
     with suppress(OSError):
         files, _ = _listed(folder)
         if not any(it == GAME_FILE or it.lower().endswith(".rules") for it in files):
-            yield from (it for it in filter(is_sheet_name, files) if _MARK.search(content_of(folder / it) or b""))
+            yield from (it for it in filter(is_sheet_name, files) if _is_marked(folder / it))
+
+
+def _is_marked(path: Path) -> bool:
+    with suppress(HouseruleError):
+        return any(map(_MARK.match, split_lines(decode(content_of(path) or b"", path.name))))
+    return False

@@ -164,3 +164,9 @@ def test_a_book_with_errors_is_refused_with_them(write, houserule):
     write("a.rules", "rule fall()\n  return nonsense")
     result = houserule("export", "a.rules", "--to", "app", "-o", "game.html")
     assert result.exit_code == 1 and "a.rules:2" in result.stderr
+
+
+def test_the_served_page_saves_a_copy_with_what_is_ticked(table):
+    page = table.post("copy", values={})["page"]
+    files = unbundled(re.search(r'id="app-contents">(.*?)<', page)[1])
+    assert "<title>Hard cliffs" in page and "/game/house.rules" in files and "/game/ada.toml" not in files

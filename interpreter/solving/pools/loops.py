@@ -41,7 +41,7 @@ def loop_facts(
 ) -> dict[int, LoopFacts]:
     """By the id of each loop."""
     found: dict[int, LoopFacts] = {}
-    for step in reversed(body):
+    for step in reversed(body) if s.Loop in map(type, s.every_step(body)) else ():
         before = live([step], after, exit)
         if isinstance(step, s.If):
             found |= loop_facts(step.then, after, exit) | loop_facts(step.otherwise, after, exit)
@@ -67,7 +67,8 @@ def _each(loop: s.Loop, needed: Variables) -> Each | None:
                 return None
             carried, leaves = changed & needed, _leaves(body, False)
             gathers = not leaves and _only_gathers(body, carried)
-            return Each(item, items, body, counter, last, leaves, carried, gathers, _records(body, carried))
+            records = {} if gathers else _records(body, carried)
+            return Each(item, items, body, counter, last, leaves, carried, gathers, records)
     return None
 
 

@@ -4,7 +4,6 @@
 any other face. So it is a sum of independent dice, and nothing need be revealed.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, repeat
 
@@ -24,11 +23,13 @@ def by_scores(results: Sequence[Value], budget: Budget) -> tuple[dict[tuple[Valu
         return None
     if not all(type(it) is UpTo and type(it.hand.size) is int for it in score.terms):
         return None
-    kinds, ways, total = Counter[tuple[tuple[int, int], ...]](), {score.constant: 1}, 1
+    kinds: dict[tuple[tuple[int, int], ...], int] = {}
+    ways, total = {score.constant: 1}, 1
     for hand in dict.fromkeys(it.hand for it in score.terms if type(it) is UpTo):
         # A die counts in each `UpTo` from its own face up.
         scores = accumulate([score.terms.get(it, 0) for it in reversed(hand.unknowns)], initial=0)
-        kinds[tuple(added_up(scores, reversed(hand.ways)).items())] += hand.most
+        die = tuple(added_up(scores, reversed(hand.ways)).items())
+        kinds[die] = kinds.get(die, 0) + hand.most
         total *= hand.total
     for die, size in kinds.items():
         try:

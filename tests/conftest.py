@@ -1,7 +1,6 @@
 """Fixtures that every test may use."""
 
 import json
-import os
 from textwrap import dedent
 
 import pytest
@@ -51,9 +50,3 @@ def houserule():
         return result
 
     return houserule
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """Tests in a browser or a terminal spend much of their time waiting."""
-    return (os.cpu_count() or 1) + 1

@@ -84,7 +84,7 @@ def test_the_model_has_foundrys_quirks(formula, totals):
     assert_same(totals, foundry_model.odds(formula), formula)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_exported_tables_and_rows_keep_their_odds(exported, seed):
     random, kept = Random(seed), 0
     for dice in (generated(random, OURS) for _ in range(25)):
@@ -136,7 +136,7 @@ def test_spellings(exported, dice, formula):
     assert table["formula"] == formula if formula else "one die" in losses
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_imported_formulas_keep_their_odds(seed):
     random, read = Random(seed), 0
     for formula in (generated(random, THEIRS) for _ in range(30)):

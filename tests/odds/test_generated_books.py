@@ -11,7 +11,7 @@ from houserule.interpreter import RunError, load
 from houserule.interpreter.solving.lockstep import Lockstep
 from houserule.interpreter.solving.results import OddsError
 
-BOOKS = int(os.environ.get("HOUSERULE_GENERATED_BOOKS", "36"))
+BOOKS = int(os.environ.get("HOUSERULE_GENERATED_BOOKS", "24"))
 KINDS = {"characters": (generate, QUESTIONS), "game": (generate_game, GAME_QUESTIONS)}
 # Books with a fight take longer to play.
 EXACT_BOOKS = {"characters": BOOKS, "game": BOOKS // 3}

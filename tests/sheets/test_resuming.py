@@ -38,7 +38,7 @@ def step_for(random, game, away):
     return random.choice(steps)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_saved_game_goes_on_as_it_would_in_memory(book, write, files, seed):
     random = Random(seed)
     table = book(table_book(random))

@@ -31,12 +31,13 @@ def download(game: Game, journal: bool) -> Reply:
 def take(game: Game, files: list[tuple[str, str]], replacing: bool) -> Reply:
     """All of them or none. Unless `replacing`, it only tells of any that it would replace."""
     found: dict[Path, bytes] = {}
-    for name, content in files:
-        for path, data in _opened(game, name, b64decode(content)):
-            # Most computers would take `Ada.toml` for `ada.toml`.
-            path = next((it for it in (*found, *path.parent.glob("*")) if str(it).lower() == str(path).lower()), path)
-            if found.setdefault(path, data) != data:
-                raise HouseruleError(f"Two different files are called {path.name}, so nothing was opened.")
+    opened = [it for name, content in files for it in _opened(game, name, b64decode(content))]
+    # Most computers would take `Ada.toml` for `ada.toml`.
+    spelt = {str(it).lower(): it for folder in {path.parent for path, _ in opened} for it in folder.glob("*")}
+    for given, data in opened:
+        path = spelt.setdefault(str(given).lower(), given)
+        if found.setdefault(path, data) != data:
+            raise HouseruleError(f"Two different files are called {path.name}, so nothing was opened.")
     if blocked := [it.name for it in found if it.is_dir() or any(up.is_file() or up in found for up in it.parents)]:
         raise HouseruleError(f"{blocked[0]} needs a file and a folder of one name, so nothing was opened.")
     replaced = [it.name for it, data in found.items() if it.exists() and it.read_bytes() != data]

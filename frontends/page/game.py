@@ -140,11 +140,12 @@ class Game:
         files = (f"{stem}{f'_{number}' if number > 1 else ''}.toml" for number in count(1))
         return next(it for it in files if it not in taken and not is_device_name(it))
 
-    def versions(self, files: Iterable[str]) -> dict[str, str]:
-        """Of those that are the folder's sheets. One changes with the sheet's bytes, and with the book."""
-        wanted = set(files)
+    def versions(self, files: Iterable[str] | None = None) -> dict[str, str]:
+        """Of those that are the folder's sheets, or of all. One changes with the sheet's bytes, and with the book."""
+        sheets = self.files()
+        wanted = set(sheets if files is None else files)
         found = {BOOK: self.edition.version} if self.edition and BOOK in wanted else {}
-        for file in filter(wanted.__contains__, self.files()):
+        for file in filter(wanted.__contains__, sheets):
             content = None
             with suppress(OSError):  # Its card tells why.
                 content = content_of(self.folder / file)
@@ -161,7 +162,7 @@ class Game:
         """Ask only once there is an `edition`."""
         with self.lock:
             assert self.edition
-            earlier, layout, versions = self._party, self.edition.layout, self.versions(self.files())
+            earlier, layout, versions = self._party, self.edition.layout, self.versions()
             if not earlier or earlier.versions != versions or earlier.layout is not layout:
                 earlier = self._party = Party(layout, versions, earlier)
             return earlier

@@ -11,6 +11,7 @@ from ...common.text import read_bytes
 from ...interpreter import MAIN_FILE, SHELF, whole_book
 from ..files import HOUSE_RULES
 from .party import digest
+from .sheet_files import listing
 
 
 class RuleFile(NamedTuple):
@@ -37,9 +38,9 @@ def is_own(path: Path, folder: Path) -> bool:
 
 def rule_files_in(folder: Path) -> list[Path]:
     """But for hidden files and links."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        names = [it.name for it in entries if it.is_file(follow_symlinks=False)]
-        return [folder / it for it in sorted(names) if it.lower().endswith(".rules") and not it.startswith(".")]
+    with suppress(OSError):
+        names, _ = listing(folder)
+        return [folder / it for it in sorted(names) if it.lower().endswith(".rules")]
     return []
 
 
@@ -64,7 +65,7 @@ def name_of(path: Path, folder: Path) -> str:
 
 
 def label_of(path: Path, folder: Path) -> str:
-    """As `house.rules`, or `coriolis/book.rules`."""
+    """As `house.rules`, or with its folder for a file from elsewhere: `cliffs/book.rules`."""
     return name_of(path, folder) if is_own(path, folder) else f"{path.parent.name}/{path.name}"
 
 

@@ -16,14 +16,15 @@ _MARK = re.compile(r"\W*stat.?block\W*=\W*(true|yes)\b", re.IGNORECASE)
 def sheets_in(folder: Path) -> list[str]:
     """Its own, and then the stat blocks of the folders in it, as `monsters/ogre.toml`."""
     try:
-        files, folders = _listed(folder)
+        files, folders = listing(folder)
     except OSError as error:
         raise HouseruleError(f"Can't read {folder}: {error.strerror}.") from None
     below = (f"{name}/{it}" for name in folders for it in _stat_blocks_in(folder / name))
     return [*filter(is_sheet_name, files), *below]
 
 
-def _listed(folder: Path) -> tuple[list[str], list[str]]:
+def listing(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of its files and of its folders, but for hidden ones and links."""
     with os.scandir(folder) as entries:
         shown = sorted((it for it in entries if not it.name.startswith(".")), key=lambda it: it.name.casefold())
     files = [it.name for it in shown if it.is_file(follow_symlinks=False)]
@@ -33,7 +34,7 @@ def _listed(folder: Path) -> tuple[list[str], list[str]]:
 def _stat_blocks_in(folder: Path) -> Iterator[str]:
     """None, if it has rules or a game of its own."""
     with suppress(OSError):
-        files, _ = _listed(folder)
+        files, _ = listing(folder)
         if not any(it == GAME_FILE or it.lower().endswith(".rules") for it in files):
             yield from (it for it in filter(is_sheet_name, files) if _is_marked(folder / it))
 

@@ -150,7 +150,7 @@ def _as_drafted(game: Game, action: Action) -> tuple[Edition, Party]:
     from .writing.drafts import drafted
 
     edition = drafted(game, action.drafts)
-    return edition, game.party() if game.edition else Party(edition.layout, game.versions(game.files()), None)
+    return edition, game.party() if game.edition else Party(edition.layout, game.versions(), None)
 
 
 def _constant(game: Game, catalogue: Catalogue, name: str) -> Reply:

@@ -109,6 +109,9 @@ class Loop(NamedTuple):
     site: Span | None
     counts: tuple[Local, Term] | None = None
 
+    def with_body(self, body: list[Step]) -> Loop:
+        return Loop(body, self.endless, self.site, self.counts)
+
 
 class Leave(NamedTuple):
     """Leaves the routine with a value or, with None, the innermost loop."""
@@ -125,6 +128,9 @@ class Routine(NamedTuple):
     body: list[Step]
     label: str = ""
     starts: int | None = None
+
+    def with_body(self, body: list[Step]) -> Routine:
+        return Routine(self.parameters, body, self.label, self.starts)
 
 
 def every_step(body: list[Step]) -> list[Step]:

@@ -16,7 +16,6 @@ import attrs
 
 from ..calling.plan import Plan
 from ..compiling.program import Program
-from ..compiling.steps import every_step
 from ..core import places
 from ..errors import RunError
 from ..runtime.events import Asking
@@ -49,8 +48,8 @@ _SHAPES = WeakKeyDictionary[Program, dict[object, _Shape]]()
 def _is_large(plan: Plan) -> bool:
     """By its slice; unless it can reach so much that slicing it all would only waste time."""
     size = 0
-    for _, routine in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
-        if (size := size + len(every_step(routine.body))) > 3 * _MANY_STEPS:
+    for _, _, steps in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
+        if (size := size + steps) > 3 * _MANY_STEPS:
             return True
     return size > _MANY_STEPS and query_for(plan).slice.size > _MANY_STEPS
 

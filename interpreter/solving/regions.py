@@ -38,57 +38,49 @@ class Regions:
         self.rolling = sliced.rolling | {ENTRY}
         self.summed: set[str] = set()
         """Routines whose calls take a number of turns first, and give the sum of that many results."""
-        self.reading: set[str] = set()
+        self.reading = set(sliced.reading)
         """Those that read the world."""
         self.pools: dict[str, Routine] = {}
         """The stretches that hold hands. They are not among `routines` unless their hands must be listed."""
         self.circling: set[str] = set()
         """Those with a loop that rolls, and may come back to where it was."""
-        self._endless = sliced.endless
-        self._changing: set[str] = set()
+        self._changing = sliced.changing
         self._dealing: set[str] = set()
         self._joined: set[str] = set()
         self._outliner = Outliner(self._dealing, self.reading, self.rolling, self._is_contained_step)
         self._components = dict(sliced.components)
         self._apart = apart and not sliced.given_dice
         self._name = ""
-        groups: dict[int, list[str]] = {}
-        for name in sliced.routines:
-            groups.setdefault(self._components[name], []).append(name)
-        for _, group in sorted(groups.items()):
-            self._classify(group, [step for name in group for step in self.routines[name].body])
-            self._dealing.update([name for name in group if self._outliner.gives_hand(self.routines[name].body)])
+        for name in sorted(sliced.routines, key=self._components.__getitem__) if sliced.deals else ():
+            if self._outliner.gives_hand(self.routines[name].body):
+                self._dealing.add(name)
         for name, routine in sliced.routines.items() if self._apart else ():
-            if name in self.rolling:
+            if name in sliced.rolling:
                 self._name = name
-                self._outline(name, routine._replace(body=self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES)))
+                self._outline(name, self._pooled(routine) if sliced.deals else routine)
 
     def list_hands(self, pool: str) -> None:
         """Makes one of the `pools` a routine like any other. If it was joined from several, each is tried alone."""
         self._name, routine = pool, self.pools[pool]
         if pool in self._joined:
             self._outliner = self._outliner._replace(joins=False)
-            routine = routine._replace(body=self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES))
+            routine = self._pooled(routine)
         self._outline(pool, routine)
 
+    def _pooled(self, routine: Routine) -> Routine:
+        return routine.with_body(self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES))
+
     def _outline(self, name: str, routine: Routine) -> None:
-        for step in s.every_step(routine.body) if self._endless else ():
-            if type(step) is s.Loop and step.endless and self.rolls(step.body) and not _counts_turns(step):
-                self.circling.add(name)
-        self.routines[name] = routine._replace(body=self._outlined(routine.body, NO_VARIABLES, NO_VARIABLES, False))
+        loops = [it for it in s.every_step(routine.body) if type(it) is s.Loop and self.rolls(it.body)]
+        if any([it.endless and not _counts_turns(it) for it in loops]):
+            self.circling.add(name)
+        if loops:
+            routine = routine.with_body(self._outlined(routine.body, NO_VARIABLES, NO_VARIABLES, False))
+        self.routines[name] = routine
 
     def is_solved(self, caller: str, callee: str) -> bool:
         apart = self._apart and caller != ENTRY and self._components[caller] != self._components[callee]
         return apart and callee not in self._changing
-
-    def _classify(self, group: list[str], body: list[Step]) -> None:
-        """Those that they call, outside the group, must have been classified."""
-        steps = s.every_step(body)
-        if any(map(self._changes, steps)):
-            self._changing.update(group)
-        calls_reader = any(isinstance(step, s.Call) and step.function in self.reading for step in steps)
-        if calls_reader or any(term.takes_world for step in steps for term in s.terms(step)):
-            self.reading.update(group)
 
     def _changes(self, step: Step) -> bool:
         if isinstance(step, s.Set):
@@ -134,7 +126,7 @@ class Regions:
                 done.append(s.If(step.test, then, otherwise, step.site))
             elif isinstance(step, s.Loop):
                 needed = live(rest, after, exit)
-                done.append(step._replace(body=self._with_pools(step.body, live([step], needed), needed)))
+                done.append(step.with_body(self._with_pools(step.body, live([step], needed), needed)))
             else:
                 done.append(step)
             body = rest
@@ -162,7 +154,7 @@ class Regions:
                 then, otherwise = (self._outlined(it, needed[end], exit, in_loop) for it in (step.then, step.otherwise))
                 done.append(s.If(step.test, then, otherwise, step.site))
             elif isinstance(step, s.Loop):
-                done.append(step._replace(body=self._outlined(step.body, needed[position], needed[end], True)))
+                done.append(step.with_body(self._outlined(step.body, needed[position], needed[end], True)))
             else:
                 done.append(step)
             position = end
@@ -232,7 +224,8 @@ class Regions:
         else:
             self._outline(name, Routine(parameters, body))
         self.rolling.add(name)
-        self._classify([name], body)
+        if any(map(self._outliner.reads_world, body)):
+            self.reading.add(name)
         return s.Call(target, name, tuple(map(s.variable, parameters))), s.variable(target)
 
 

@@ -23,7 +23,7 @@ dropped no more steps.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...common.memory import collector_paused
@@ -40,11 +40,17 @@ ENTRY = ""
 
 
 class Slice(NamedTuple):
-    """`rolling` has the routines that roll, through their calls too. It is `endless` if a path may have no end."""
+    """Each set of routines has those that do so through their calls too. It is `endless` if a path may have no end."""
 
     routines: dict[str, Routine]
     rolling: set[str]
-    read: set[object]
+    reading: set[str]
+    """Those that look at the world."""
+    changing: set[str]
+    """Those that change it."""
+    deals: bool
+    """Whether any roll gives its faces."""
+    read: set[Place]
     """The places that matter."""
     endless: bool
     components: dict[str, int]
@@ -73,249 +79,281 @@ def slice_of(entry: Routine, routine: Callable[[str], Routine], kinds: Iterable[
 
 def reachable(
     first: Iterable[str], routine: Callable[[str], Routine], kinds: set[int]
-) -> Iterator[tuple[str, Routine]]:
-    """The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`."""
+) -> Iterator[tuple[str, Routine, int]]:
+    """Each with its number of steps.
+
+    The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`.
+    """
     seen: set[str] = set()
     guarded: dict[int, list[str]] = defaultdict(list)
     for name in (waiting := list(first)):
         if name not in seen:
             seen.add(name)
-            yield name, (found := routine(name))
+            found = routine(name)
+            yield name, found, len(steps := s.every_step(found.body))
             if found.starts is not None:
                 kinds.add(found.starts)
                 waiting += guarded.pop(found.starts, [])
-            for step in s.every_step(found.body):
+            for step in steps:
                 if type(step) is s.Call:
-                    (waiting if step.guard is None or step.guard in kinds else guarded[step.guard]).append(
-                        step.function
-                    )
+                    is_made = step.guard is None or step.guard in kinds
+                    (waiting if is_made else guarded[step.guard]).append(step.function)
+
+
+class _Marks:
+    """What is known of one routine, and what is needed of it."""
+
+    __slots__ = (
+        "callees",
+        "callers",
+        "gives",
+        "has_effect",
+        "is_entered",
+        "name",
+        "read",
+        "returns",
+        "routine",
+        "sets",
+    )
+
+    def __init__(self, name: str, routine: Routine) -> None:
+        self.name, self.routine = name, routine
+        self.sets: dict[Local | None, list[Step]] = defaultdict(list)
+        self.returns: list[s.Leave] = []
+        self.callers: list[s.Call] = []
+        self.callees: list[_Marks] = []
+        self.read: set[Local] = set()
+        self.is_entered = False
+        self.has_effect = False
+        """Whether it matters even where its result is dropped."""
+        self.gives = False
+        """Whether its result is needed."""
 
 
 class _Slicer:
     def __init__(self, entry: Routine, routine: Callable[[str], Routine], kinds: set[int]) -> None:
         self.kinds = kinds
-        self.routines = {ENTRY: entry}
-        self.within: dict[int, tuple[str, Step | None]] = {}
+        self.marks = {ENTRY: _Marks(ENTRY, entry)}
+        for name, found, _ in reachable([it.function for it in entry.body if type(it) is s.Call], routine, kinds):
+            self.marks[name] = _Marks(name, found)
+        self.within: dict[int, tuple[_Marks, Step | None]] = {}
         """By the id of each step: its routine, and the `if` or loop around it."""
-        self.writers: dict[object, list[Step]] = defaultdict(list)
-        """By place, or by routine and variable."""
-        self.callers: dict[str, list[s.Call]] = defaultdict(list)
-        self.callees: dict[str, list[str]] = defaultdict(list)
-        self.leaves: dict[object, list[s.Leave]] = defaultdict(list)
+        self.writers: dict[Place, list[Step]] = defaultdict(list)
+        self.breaks: dict[int, list[s.Leave]] = defaultdict(list)
         self.vital: list[Step] = []
         self.rolls: list[s.Roll] = []
         self.asks: list[tuple[Asking, Step]] = []
-        self._gather(routine)
+        for own in self.marks.values():
+            self._index(own, own.routine.body, None, None)
 
         self.needed: set[int] = set()
-        self.read: set[object] = set()
-        self.entered: set[str] = set()
-        self.effective: set[str] = set()
-        """Routines that matter even where their result is dropped."""
-        self.giving: set[str] = set()
-        """Routines whose result is needed."""
-        self.todo: list[Callable[[], None]] = []
+        self.read: set[Place] = set()
+        self.reading: set[str] = set()
+        self.changing: set[str] = set()
+        # Work is queued rather than recursed into, as chains of need can be as long as the book.
+        self.steps: list[Step] = []
+        self.effects: list[Step] = []
+        """Steps that matter beyond their routine's result, so that every call of that routine does too."""
+        self.variables: list[tuple[_Marks, Local]] = []
 
-    def _gather(self, routine: Callable[[str], Routine]) -> None:
-        calls: list[s.Call] = []
-        first = [step.function for step in self.routines[ENTRY].body if isinstance(step, s.Call)]
-        self.routines.update(reachable(first, routine, self.kinds))
-        for name, found in self.routines.items():
-            self._index(name, found.body, None, None, calls)
-        for call in filter(self._is_made, calls):
-            self.callers[call.function].append(call)
-            self.callees[self.within[id(call)][0]].append(call.function)
-
-    def _index(self, name: str, body: list[Step], parent: Step | None, loop: Step | None, calls: list[s.Call]) -> None:
+    def _index(self, own: _Marks, body: list[Step], parent: Step | None, loop: Step | None) -> None:
+        where = own, parent
         for step in body:
-            self.within[id(step)] = name, parent
-            if isinstance(step, s.If):
-                self._index(name, step.then, step, loop, calls)
-                self._index(name, step.otherwise, step, loop, calls)
+            self.within[id(step)] = where
+            if type(step) is s.Set:
+                own.sets[step.target].append(step)
+                if act := step.act:
+                    for place in act.writes:
+                        self.writers[place].append(step)
+                    if act == o.ASK and isinstance(asking := step.value.parts[0].head, Const):
+                        self.asks.append((asking.value, step))
+                vital = step.value.fails
+            elif type(step) is s.If:
+                self._index(own, step.then, step, loop)
+                self._index(own, step.otherwise, step, loop)
                 vital = step.test.fails
-            elif isinstance(step, s.Loop):
-                self._index(name, step.body, step, step, calls)
-                vital = step.endless
-            elif isinstance(step, s.Leave):
-                self.leaves[name if step.value else id(loop)].append(step)
+            elif type(step) is s.Leave:
+                (own.returns if step.value else self.breaks[id(loop)]).append(step)
                 vital = bool(step.value and step.value.fails)
+            elif type(step) is s.Call:
+                own.sets[step.target].append(step)
+                if self._is_made(step):
+                    own.callees.append(callee := self.marks[step.function])
+                    callee.callers.append(step)
+                vital = any([argument.fails for argument in step.arguments])
+            elif type(step) is s.Roll:
+                own.sets[step.target].append(step)
+                self.rolls.append(step)
+                vital = step.dice.fails
             else:
-                self.writers[name, step.target].append(step)
-                if isinstance(step, s.Set):
-                    if act := step.act:
-                        for place in act.writes:
-                            self.writers[place].append(step)
-                        if act == o.ASK and isinstance(asking := step.value.parts[0].head, Const):
-                            self.asks.append((asking.value, step))
-                    vital = step.value.fails
-                elif isinstance(step, s.Call):
-                    calls.append(step)
-                    vital = any(argument.fails for argument in step.arguments)
-                else:
-                    self.rolls.append(step)
-                    vital = step.dice.fails
+                assert type(step) is s.Loop
+                self._index(own, step.body, step, step)
+                vital = step.endless
             if vital:
                 self.vital.append(step)
-
-    # Marking. Work is queued rather than recursed into, as chains of need can be as long as the book.
-
-    def result(self, every_check: bool) -> Slice:
-        groups = strong_components([ENTRY], self.callees.__getitem__)
-        recursive = [group for group in groups if len(group) > 1 or group[0] in self.callees[group[0]]]
-        self.vital += [
-            call
-            for group in recursive
-            for name in group
-            for call in self.callers[name]
-            if self.within[id(call)][0] in group
-        ]
-        if given_dice := bool(self.writers.get(places.GIVEN_DICE)):
-            # Each roll takes its share of the faces that were given, whatever becomes of its total.
-            for roll in self.rolls:
-                self.need_variable(self.within[id(roll)][0], roll.target)
-            self.vital += self.rolls
-        for step in self.vital:
-            if every_check or isinstance(step, s.Loop | s.Roll if given_dice else s.Loop) or getattr(step, "act", None):
-                self.need_effect(step)
-        self.need_result(ENTRY)
-        self._mark()
-        for step in () if every_check else filter(self._is_free, self.vital):
-            self.need(step)
-        self._mark()
-        kept = {
-            name: it._replace(body=self._swept(name, it.body))
-            for name, it in self.routines.items()
-            if name in self.entered
-        }
-        rolling = {self.within[id(step)][0] for step in self.rolls if self._is_rolled(step)}
-        for name in (waiting := list(rolling)):
-            for call in self.callers[name]:
-                if id(call) in self.needed and (caller := self.within[id(call)][0]) not in rolling:
-                    rolling.add(caller)
-                    waiting.append(caller)
-        endless = bool(recursive) or any(isinstance(step, s.Loop) for step in self.vital)
-        numbers = {name: number for number, group in enumerate(groups) for name in group}
-        asks = {asking: id(step) in self.needed for asking, step in self.asks}
-        return Slice(kept, rolling, self.read, endless, numbers, given_dice, asks)
-
-    def _mark(self) -> None:
-        while self.todo:
-            self.todo.pop()()
-
-    def _is_free(self, step: Step) -> bool:
-        """Whether it is a check of values that are worked out anyway."""
-        name = self.within[id(step)][0]
-        read = {it for term in s.terms(step) for it in (*term.places, *((name, own) for own in term.variables))}
-        return isinstance(step, s.Set) and name in self.entered and read <= self.read
-
-    def _is_rolled(self, step: s.Roll) -> bool:
-        return (self.within[id(step)][0], step.target) in self.read
-
-    def need_effect(self, step: Step) -> None:
-        """The step matters beyond its routine's result, so every call of that routine does too."""
-        self.need(step)
-        name = self.within[id(step)][0]
-        if name not in self.effective:
-            self.effective.add(name)
-            self.todo += [partial(self.need_effect, call) for call in self.callers[name]]
-
-    def need(self, step: Step | None) -> None:
-        if step is not None and id(step) not in self.needed:
-            self.needed.add(id(step))
-            self.todo.append(partial(self._follow, step))
-
-    def _follow(self, step: Step) -> None:
-        name, parent = self.within[id(step)]
-        self.need(parent)
-        self._enter(name)
-        if isinstance(step, s.Set):
-            self.need_term(name, step.value)
-        elif isinstance(step, s.Roll):
-            self.need_term(name, step.dice)
-        elif isinstance(step, s.If):
-            self.need_term(name, step.test)
-        elif isinstance(step, s.Loop):
-            for leave in self.leaves[id(step)]:
-                self.need(leave)
-        elif isinstance(step, s.Leave):
-            if step.value and step.value.fails:
-                self.need_term(name, step.value)
-        elif self._is_made(step):
-            self._enter(step.function)
-            self.need_places(step.reads)
-            for parameter, argument in zip(self.routines[step.function].parameters, step.arguments, strict=True):
-                if argument.fails or (step.function, parameter) in self.read:
-                    self.need_term(name, argument)
 
     def _is_made(self, call: s.Call) -> bool:
         return call.guard is None or call.guard in self.kinds
 
-    def _enter(self, name: str) -> None:
-        if name not in self.entered:
-            self.entered.add(name)
-            for leave in self.leaves[name]:
-                self.need(leave)
+    def _owner(self, step: Step) -> _Marks:
+        return self.within[id(step)][0]
 
-    def need_term(self, name: str, term: Term) -> None:
-        for variable in term.variables:
-            self.need_variable(name, variable)
-        self.need_places(term.places)
+    def result(self, every_check: bool) -> Slice:
+        groups = strong_components([self.marks[ENTRY]], attrgetter("callees"))
+        recursive = [group for group in groups if len(group) > 1 or group[0] in group[0].callees]
+        self.vital += [it for group in recursive for own in group for it in own.callers if self._owner(it) in group]
+        if given_dice := places.GIVEN_DICE in self.writers:
+            # Each roll takes its share of the faces that were given, whatever becomes of its total.
+            self.variables += [(self._owner(roll), roll.target) for roll in self.rolls]
+            self.vital += self.rolls
+        for step in self.vital:
+            if every_check or isinstance(step, s.Loop | s.Roll if given_dice else s.Loop) or getattr(step, "act", None):
+                self.effects.append(step)
+        self._need_result(self.marks[ENTRY])
+        self._mark()
+        if not every_check:
+            self.steps += filter(self._is_free, self.vital)
+            self._mark()
+        rolls = [it for it in self.rolls if it.target in self._owner(it).read]
+        return Slice(
+            {
+                name: own.routine.with_body(self._swept(own, own.routine.body))
+                for name, own in self.marks.items()
+                if own.is_entered
+            },
+            self._with_callers({self._owner(it).name for it in rolls}),
+            self._with_callers(self.reading),
+            self._with_callers(self.changing),
+            any([it.faces for it in rolls]),
+            self.read,
+            bool(recursive) or s.Loop in map(type, self.vital),
+            {own.name: number for number, group in enumerate(groups) for own in group},
+            given_dice,
+            {asking: id(step) in self.needed for asking, step in self.asks},
+        )
 
-    def need_places(self, read: Iterable[Place]) -> None:
+    def _with_callers(self, names: set[str]) -> set[str]:
+        for name in (waiting := list(names)):
+            for call in self.marks[name].callers:
+                if id(call) in self.needed and (caller := self._owner(call).name) not in names:
+                    names.add(caller)
+                    waiting.append(caller)
+        return names
+
+    def _is_free(self, step: Step) -> bool:
+        """Whether it is a check of values that are worked out anyway."""
+        own = self._owner(step)
+        if type(step) is not s.Set or not own.is_entered:
+            return False
+        return step.value.places <= self.read and step.value.variables <= own.read
+
+    # Marking
+
+    def _mark(self) -> None:
+        steps, effects, variables, needed = self.steps, self.effects, self.variables, self.needed
+        while steps or effects or variables:
+            if steps:
+                if id(step := steps.pop()) not in needed:
+                    needed.add(id(step))
+                    self._follow(step)
+            elif variables:
+                own, variable = variables.pop()
+                if variable not in own.read:
+                    own.read.add(variable)
+                    self._follow_variable(own, variable)
+            else:
+                steps.append(step := effects.pop())
+                if not (own := self._owner(step)).has_effect:
+                    own.has_effect = True
+                    effects += own.callers
+
+    def _follow(self, step: Step) -> None:
+        own, parent = self.within[id(step)]
+        if parent:
+            self.steps.append(parent)
+        elif not own.is_entered:
+            self._enter(own)
+        if type(step) is s.Set:
+            self._need_term(own, step.value)
+            if (act := step.act) and act != o.FAIL:
+                self.changing.add(own.name)
+        elif type(step) is s.If:
+            self._need_term(own, step.test)
+        elif type(step) is s.Leave:
+            if step.value and step.value.fails:
+                self._need_term(own, step.value)
+        elif type(step) is s.Roll:
+            self._need_term(own, step.dice)
+        elif type(step) is not s.Call:
+            self.steps += self.breaks[id(step)]
+        elif self._is_made(step):
+            self._enter(callee := self.marks[step.function])
+            self._need_places(step.reads)
+            for parameter, argument in zip(callee.routine.parameters, step.arguments, strict=True):
+                if argument.fails or parameter in callee.read:
+                    self._need_term(own, argument)
+
+    def _follow_variable(self, own: _Marks, variable: Local) -> None:
+        for step in own.sets.get(variable, ()):
+            self.steps.append(step)
+            if type(step) is s.Call and self._is_made(step):
+                self._need_result(self.marks[step.function])
+        parameters = own.routine.parameters
+        for call in own.callers if variable in parameters else ():
+            if id(call) in self.needed:
+                self._need_term(self._owner(call), call.arguments[parameters.index(variable)])
+
+    def _enter(self, own: _Marks) -> None:
+        if not own.is_entered:
+            own.is_entered = True
+            self.steps += own.returns
+
+    def _need_result(self, own: _Marks) -> None:
+        if not own.gives:
+            own.gives = True
+            self._enter(own)
+            for leave in own.returns:
+                self._need_term(own, leave.value or s.NOTHING)
+
+    def _need_term(self, own: _Marks, term: Term) -> None:
+        for variable in term.variables - own.read:
+            self.variables.append((own, variable))
+        if term.takes_world:
+            self.reading.add(own.name)
+        if term.places:
+            self._need_places(term.places)
+
+    def _need_places(self, read: Iterable[Place]) -> None:
         for place in read:
             if place not in self.read:
                 self.read.add(place)
-                for step in self.writers.get(place, ()):
-                    self.need_effect(step)
-
-    def need_variable(self, name: str, variable: Local) -> None:
-        if (name, variable) not in self.read:
-            self.read.add((name, variable))
-            self.todo.append(partial(self._follow_variable, name, variable))
-
-    def _follow_variable(self, name: str, variable: Local) -> None:
-        for step in self.writers.get((name, variable), ()):
-            self.need(step)
-            if isinstance(step, s.Call) and self._is_made(step):
-                self.need_result(step.function)
-        parameters = self.routines[name].parameters
-        for call in self.callers[name] if variable in parameters else ():
-            if id(call) in self.needed:
-                self.need_term(self.within[id(call)][0], call.arguments[parameters.index(variable)])
-
-    def need_result(self, name: str) -> None:
-        if name not in self.giving:
-            self.giving.add(name)
-            self._enter(name)
-            for leave in self.leaves[name]:
-                self.need_term(name, leave.value or s.NOTHING)
+                self.effects += self.writers.get(place, ())
 
     # Sweeping
 
-    def _swept(self, name: str, body: list[Step]) -> list[Step]:
+    def _swept(self, own: _Marks, body: list[Step]) -> list[Step]:
         kept: list[Step] = []
         for step in body:
             if id(step) not in self.needed:
                 continue
-            if isinstance(step, s.If):
-                step = s.If(step.test, self._swept(name, step.then), self._swept(name, step.otherwise), step.site)
-            elif isinstance(step, s.Loop):
-                step = step._replace(body=self._swept(name, step.body))
-            elif isinstance(step, s.Leave):
-                step = s.Leave(s.NOTHING) if step.value and not step.value.fails and name not in self.giving else step
-            elif isinstance(step, s.Roll):
-                step = step if self._is_rolled(step) else s.Set(None, step.dice, step.site)
-            elif isinstance(step, s.Call):
-                step = self._swept_call(name, step)
+            if type(step) is s.If:
+                step = s.If(step.test, self._swept(own, step.then), self._swept(own, step.otherwise), step.site)
+            elif type(step) is s.Loop:
+                step = step.with_body(self._swept(own, step.body))
+            elif type(step) is s.Leave:
+                step = s.Leave(s.NOTHING) if step.value and not step.value.fails and not own.gives else step
+            elif type(step) is s.Roll:
+                step = step if step.target in own.read else s.Set(None, step.dice, step.site)
+            elif type(step) is s.Call:
+                step = self._swept_call(own, step)
             kept.append(step)
         return kept
 
-    def _swept_call(self, name: str, call: s.Call) -> Step:
-        target = call.target if (name, call.target) in self.read else None
+    def _swept_call(self, own: _Marks, call: s.Call) -> Step:
+        target = call.target if call.target in own.read else None
         if not self._is_made(call):
             return s.Set(target, s.NOTHING)
-        pairs = zip(self.routines[call.function].parameters, call.arguments, strict=True)
-        arguments = tuple(
-            it if it.fails or (call.function, parameter) in self.read else s.NOTHING for parameter, it in pairs
-        )
-        return s.Call(target, call.function, arguments, call.site)
+        callee = self.marks[call.function]
+        pairs = zip(callee.routine.parameters, call.arguments, strict=True)
+        arguments = [it if it.fails or parameter in callee.read else s.NOTHING for parameter, it in pairs]
+        return s.Call(target, call.function, tuple(arguments), call.site)

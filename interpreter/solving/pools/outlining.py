@@ -40,7 +40,7 @@ class Stretch(NamedTuple):
 
 def is_one_pool(sliced: Slice) -> bool:
     """Whether a whole question just deals hands, once, and changes nothing. Then it is all one stretch."""
-    if sliced.endless or not sliced.rolling:
+    if sliced.endless or not sliced.deals:
         return False
     for routine in sliced.routines.values():
         calls = 0
@@ -71,7 +71,7 @@ def has_few_hands(routine: s.Routine, arguments: Sequence[Value]) -> bool:
 
 def rolls(body: list[Step], rolling: Container[str]) -> int:
     """How many of the steps roll, themselves or through a call."""
-    return sum(type(it) is s.Roll or (type(it) is s.Call and it.function in rolling) for it in s.every_step(body))
+    return sum([type(it) is s.Roll or (type(it) is s.Call and it.function in rolling) for it in s.every_step(body)])
 
 
 class Outliner(NamedTuple):
@@ -137,9 +137,9 @@ class Outliner(NamedTuple):
         for step in body[end:]:
             is_last = type(step) is s.Leave
             if self.joins and self.deals(step) and (second := self.stretch(body[end:], after, exit)):
-                if (read := live(second.steps)) and read <= own and not any(map(self._reads_world, second.steps)):
+                if (read := live(second.steps)) and read <= own and not any(map(self.reads_world, second.steps)):
                     return second._replace(steps=body[:end] + second.steps, is_joined=True)
-            if rolls([step], self.rolling) or not self.is_contained(step, is_last) or self._reads_world(step):
+            if rolls([step], self.rolling) or not self.is_contained(step, is_last) or self.reads_world(step):
                 break
             if not live([step]) <= own:
                 break
@@ -148,7 +148,7 @@ class Outliner(NamedTuple):
                 return Stretch(body[:end], [], True)
         return Stretch(body[:end], body[end:])
 
-    def _reads_world(self, step: Step) -> bool:
+    def reads_world(self, step: Step) -> bool:
         return any(
             (type(it) is s.Call and it.function in self.reading) or any(term.takes_world for term in s.terms(it))
             for it in s.every_step([step])
@@ -171,7 +171,7 @@ class Outliner(NamedTuple):
 
     def _may_pass(self, step: Step, passed: list[Step]) -> bool:
         """Whether it does the same if it is run before them."""
-        if not self.is_contained(step, False) or self._reads_world(step):
+        if not self.is_contained(step, False) or self.reads_world(step):
             return False
         every = s.every_step(passed)
         if any(type(it) is s.Leave or (type(it) is s.Set and it.act == o.FAIL) for it in every):

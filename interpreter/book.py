@@ -244,9 +244,10 @@ class Book:
         from .solving.questions import NothingToCount
 
         signature, waiting = self.signature(name), names.WAIT_TO_ALERT if stop_at_alert else names.WAIT
-        book, unshared = copy(self), Unshared(self.catalogue, [it.catalogue for it in beside])
-        book.reader = self.reader._replace(unshared=unshared)
-        plan, _ = book._load(lambda it: it.call(signature, arguments or {}, wait, waiting), game, alone)
+        unshared = Unshared(self.catalogue, [it.catalogue for it in beside])
+        plan, _ = self._load(
+            lambda it: it.call(signature, arguments or {}, wait, waiting), game, alone, False, unshared
+        )
         try:
             question = self.pose(plan, signature.name, list(signature.parameters.values()), of, given, causes)
         except NothingToCount as error:
@@ -369,9 +370,14 @@ class Book:
     # Loading
 
     def _load(
-        self, plan: Callable[[Request], Plan], game: Game = None, alone: bool = False, looks_here: bool = False
+        self,
+        plan: Callable[[Request], Plan],
+        game: Game = None,
+        alone: bool = False,
+        looks_here: bool = False,
+        unshared: Unshared | None = None,
     ) -> tuple[Plan, Store]:
-        store = Store(self.reader, self.folder)
+        store = Store(ValueReader(self.catalogue, self._value, unshared) if unshared else self.reader, self.folder)
         return store.load(lambda: plan(Request(Cast(store, game, looks_here), self.program, alone))), store
 
     def _play(self, plan: Callable[[Request], Plan], game: Game, save: bool, luck: Luck, alone: bool = False) -> Run:

@@ -44,6 +44,7 @@ class _Lowering:
     def __init__(self) -> None:
         self.out: list[Step] = []
         self.site: Span | None = None
+        self.variables: dict[c.Local, Term] = {}
 
     def body(self, statements: c.Body) -> list[Step]:
         outer, self.out = self.out, []
@@ -53,51 +54,48 @@ class _Lowering:
 
     def statements(self, statements: c.Body) -> None:
         for statement in statements:
-            match statement:
-                case c.At():
-                    outer, self.site = self.site, statement.span
-                    self.statements(statement.body)
-                    self.site = outer
-                case c.Set():
-                    self.into(statement.variable, statement.value)
-                case c.If():
-                    test = self.term(statement.test)
-                    self.out.append(s.If(test, self.body(statement.then), self.body(statement.otherwise), self.site))
-                case c.Loop():
-                    counts = statement.counts and (statement.counts[0], self.term(statement.counts[1]))
-                    self.out.append(s.Loop(self.body(statement.body), statement.endless, self.site, counts))
-                case c.Leave():
-                    self.out.append(s.Leave(self.term(statement.value) if statement.value else None, self.site))
+            if isinstance(statement, c.Set):
+                self.into(statement.variable, statement.value)
+            elif isinstance(statement, c.At):
+                outer, self.site = self.site, statement.span
+                self.statements(statement.body)
+                self.site = outer
+            elif isinstance(statement, c.If):
+                test = self.term(statement.test)
+                self.out.append(s.If(test, self.body(statement.then), self.body(statement.otherwise), self.site))
+            elif isinstance(statement, c.Leave):
+                self.out.append(s.Leave(self.term(statement.value) if statement.value else None, self.site))
+            else:
+                counts = statement.counts and (statement.counts[0], self.term(statement.counts[1]))
+                self.out.append(s.Loop(self.body(statement.body), statement.endless, self.site, counts))
 
     def into(self, target: c.Local | None, value: c.Expr) -> None:
         step: Step
-        match value:
-            case c.Call():
-                step = s.Call(target, value.function, self.terms(value.arguments), self.site, value.guard, value.reads)
-            case c.Roll():
-                step = s.Roll(target or c.local(), self.term(value.dice), value.span, value.faces)
-            case c.Op():
-                step = s.Set(target, s.apply(value.operation, *self.terms(value.arguments)), self.site)
-            case c.Block():
-                self.statements(value.body)
-                return self.into(target, value.value)
-            case _:
-                step = s.Set(target, self.term(value), self.site)
+        if type(value) is c.Op:
+            step = s.Set(target, s.apply(value.operation, *self.terms(value.arguments)), self.site)
+        elif type(value) is c.Call:
+            step = s.Call(target, value.function, self.terms(value.arguments), self.site, value.guard, value.reads)
+        elif type(value) is c.Roll:
+            step = s.Roll(target or c.local(), self.term(value.dice), value.span, value.faces)
+        elif type(value) is c.Block:
+            self.statements(value.body)
+            return self.into(target, value.value)
+        else:
+            step = s.Set(target, self.term(value), self.site)
         self.out.append(step)
 
     def term(self, value: c.Expr) -> Term:
-        match value:
-            case c.Local():
-                return s.variable(value)
-            case c.Const():
-                return Term(value)
-            case c.Op() if not value.operation.acts:
-                return self.shallow(s.apply(value.operation, *self.terms(value.arguments)))
-            case c.Choose():
-                return self.choice(value)
-            case c.Block():
-                self.statements(value.body)
-                return self.term(value.value)
+        if type(value) is c.Local:
+            return self.variables.get(value) or self.variables.setdefault(value, s.variable(value))
+        if type(value) is c.Const:
+            return Term(value)
+        if type(value) is c.Op and not value.operation.acts:
+            return self.shallow(s.apply(value.operation, *self.terms(value.arguments)))
+        if type(value) is c.Choose:
+            return self.choice(value)
+        if type(value) is c.Block:
+            self.statements(value.body)
+            return self.term(value.value)
         self.into(target := c.local(), value)
         return s.variable(target)
 
@@ -110,13 +108,14 @@ class _Lowering:
 
     def terms(self, values: Sequence[c.Expr]) -> tuple[Term, ...]:
         """An operation that is written before a later value's steps is lifted ahead of them."""
-        terms, ends = [], []
+        terms: list[Term] = []
+        done = 0
         for value in values:
-            terms.append(self.term(value))
-            ends.append(len(self.out))
-        for position in range(len(terms) - 2, -1, -1):
-            if ends[position] < ends[-1] and terms[position].depth:
-                terms[position] = self.lifted(terms[position], ends[position])
+            end, term = len(self.out), self.term(value)
+            if len(self.out) > end:
+                terms[done:] = reversed([self.lifted(it, end) if it.depth else it for it in reversed(terms[done:])])
+                done = len(terms)
+            terms.append(term)
         return tuple(terms)
 
     def choice(self, value: c.Choose) -> Term:

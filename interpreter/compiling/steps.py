@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, TypeAlias
+
+import attrs
 
 from ...common.problems import Span
 from ..core import language as c
@@ -18,7 +20,18 @@ NO_VARIABLES: Variables = frozenset()
 _NO_PLACES: frozenset[Place] = frozenset()
 
 
-class Term(NamedTuple):
+class _Node:
+    """None is changed once it is made, as passes share them."""
+
+    __slots__ = ()
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), tuple([getattr(self, it) for it in self.__match_args__])
+
+
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Term(_Node):
     """A variable, a constant, or an operation on `parts`. The other fields sum up the whole tree."""
 
     head: Local | Const | Operation
@@ -44,18 +57,19 @@ def apply(operation: Operation, *parts: Term) -> Term:
     variables, places, depth = NO_VARIABLES, operation.reads, 0
     fails, takes_world, cost = operation.fails, operation.takes_world, operation.cost
     for part in parts:
-        variables |= part.variables
+        variables = variables | part.variables if variables else part.variables
         if part.depth:
-            places |= part.places
+            places = places | part.places if places else part.places
             fails, takes_world = fails or part.fails, takes_world or part.takes_world
-            cost, depth = cost + part.cost, max(depth, part.depth)
+            cost, depth = cost + part.cost, part.depth if part.depth > depth else depth
     return Term(operation, parts, variables, places, fails, takes_world, cost, depth + 1)
 
 
 NOTHING = Term(c.NONE)
 
 
-class Set(NamedTuple):
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Set(_Node):
     target: Local | None
     value: Term
     site: Span | None = None
@@ -76,14 +90,19 @@ class Set(NamedTuple):
         return left.head is self.target and self.target not in right.variables
 
 
-class Roll(NamedTuple):
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Roll(_Node):
     target: Local
     dice: Term
     site: Span
     faces: bool
 
+    def with_dice(self, dice: Term) -> Roll:
+        return Roll(self.target, dice, self.site, self.faces)
 
-class Call(NamedTuple):
+
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Call(_Node):
     """`guard` and `reads` are as in core."""
 
     target: Local | None
@@ -93,15 +112,20 @@ class Call(NamedTuple):
     guard: int | None = None
     reads: tuple[Place, ...] = ()
 
+    def with_arguments(self, arguments: Iterable[Term]) -> Call:
+        return Call(self.target, self.function, tuple(arguments), self.site, self.guard, self.reads)
 
-class If(NamedTuple):
+
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class If(_Node):
     test: Term
     then: list[Step]
     otherwise: list[Step]
     site: Span | None
 
 
-class Loop(NamedTuple):
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Loop(_Node):
     """`endless` and `counts` are as in core."""
 
     body: list[Step]
@@ -113,7 +137,8 @@ class Loop(NamedTuple):
         return Loop(body, self.endless, self.site, self.counts)
 
 
-class Leave(NamedTuple):
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Leave(_Node):
     """Leaves the routine with a value or, with None, the innermost loop."""
 
     value: Term | None
@@ -123,7 +148,8 @@ class Leave(NamedTuple):
 Step: TypeAlias = Set | Roll | Call | If | Loop | Leave
 
 
-class Routine(NamedTuple):
+@attrs.define(eq=False, repr=False, getstate_setstate=False)
+class Routine(_Node):
     parameters: tuple[Local, ...]
     body: list[Step]
     label: str = ""

@@ -15,12 +15,13 @@ from .language import Body, Expr, Function, If, Leave, Set, Statement
 
 
 class TimerParts(NamedTuple):
-    """`block` names a function of the condition."""
+    """`block` names a function of the condition. A timer whose `time` is fixed needs no call to find it."""
 
     kind: t.ConditionType
     timer: t.Timer
     span: Span
     block: str
+    time: c.Const | None
 
 
 def of_kind(bearer: Expr, kind: t.ConditionType) -> Expr:
@@ -156,7 +157,8 @@ def arm(condition: Expr, parts: TimerParts, rounds: Turns | None) -> Statement:
     """Works out a timer's time from the condition as it is now, and sets it."""
     kind, timer = parts.kind, parts.timer
     own = [*([] if kind.of_game else [bearer_of(condition)]), *(read_state(condition, kind, it) for it in kind.state)]
-    arguments = condition, c.whole(timer.number), c.quietly(c.Call(t.ANYTHING, names.timer_time(timer.number), own))
+    time = parts.time or c.quietly(c.Call(t.ANYTHING, names.timer_time(timer.number), own))
+    arguments = condition, c.whole(timer.number), time
     if rounds and not timer.moment:
         return c.At(parts.span, [c.do(o.arm_in_fight(timer), *arguments, c.data(rounds.length))])
     body = [c.do(o.arm(timer), *arguments)]

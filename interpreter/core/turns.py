@@ -136,7 +136,7 @@ def dispatch(timers: Sequence[TimerParts], function: Callable[[int], str], condi
     body: list[Statement] = []
     condition, number = c.once(condition, body), c.once(number, body)
     cases: list[tuple[int, Body]] = []
-    for kind, timer, _, _ in timers:
+    for kind, timer, *_ in timers:
         whose = [places.state(kind.name, timer.moment.who)] if timer.moment else []
         call = conditions.for_kind(kind, function(timer.number), condition, reads=[places.timer(timer.number), *whose])
         cases.append((timer.number, [Set(None, call)]))

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, compress, repeat
 from math import lcm
-from operator import truediv
+from operator import mul, truediv
 from typing import TypeAlias
 
 from ..compiling.steps import Variables
@@ -28,6 +28,11 @@ Cell: TypeAlias = int | tuple[int, int]
 """A part of the world that may be a column: the position of a field, or a condition and a slot of its state."""
 _CASE = ("case",)
 """The key of a row's case. It is kept as a caller's variable is."""
+MOST_ROWS = 300_000
+
+
+class Unsuited(Exception):
+    """The routine is to be solved as a graph."""
 
 
 class Column(list[Value]):
@@ -38,7 +43,7 @@ class Column(list[Value]):
 
 def column_of(values: Iterable[Value]) -> Value:
     """Or just the value, if all are the same."""
-    column = Column(values)
+    column = values if type(values) is Column else Column(values)
     first = column[0]
     return first if first == column[-1] == column[len(column) // 2] and column.count(first) == len(column) else column
 
@@ -50,6 +55,24 @@ def each_row(value: Value, rows: int) -> Iterable[Value]:
 def keys_of(values: Iterable[Value]) -> list[tuple[Value, ...]]:
     """For each row, a tuple of those values that are columns."""
     return list(zip(*[it for it in values if type(it) is Column], strict=True))
+
+
+def same_in_each(values: Iterable[Value]) -> list[Value]:
+    """The others; with a mark for each column."""
+    return [Column if type(it) is Column else it for it in values]
+
+
+def packed(values: list[Value]) -> Value:
+    """Several as one, whose rows are tuples. One alone stays as it is."""
+    if len(values) == 1 or Column not in map(type, values):
+        return tuple(values) if values[1:] else values[0]
+    return Column(zip(*[it if type(it) is Column else repeat(it) for it in values], strict=False))
+
+
+def unpacked(value: Value, count: int) -> Sequence[Value]:
+    if count == 1 or type(value) is not Column:
+        return value if count > 1 else [value]
+    return list(map(column_of, zip(*value, strict=True)))
 
 
 def at_row(values: Iterable[Value], row: int) -> list[Value]:
@@ -76,6 +99,10 @@ def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, We
     return sums
 
 
+def _repeated(values: Iterable[Value], times: Iterable[int]) -> Iterable[Value]:
+    return chain.from_iterable(map(repeat, values, times))
+
+
 def _write(world: w.World, cell: Cell, value: Value) -> None:
     if isinstance(cell, int):
         world[cell] = value
@@ -94,9 +121,9 @@ class Batch:
         self.world, self.values, self.cells, self.weights, self.total = world, values, cells, weights, total
 
     @staticmethod
-    def of_cases(cases: int) -> Batch:
-        """A row for each of so many separate questions, which read nothing of the world. See `by_case`."""
-        return Batch(w.new_world(), {_CASE: column_of(range(cases))}, {}, [1] * cases, 1)
+    def of_cases(cases: int, world: w.World) -> Batch:
+        """A row for each of so many separate questions. See `by_case`."""
+        return Batch(world, {_CASE: column_of(range(cases))}, {}, [1] * cases, 1)
 
     def read(self, cell: Cell) -> Value:
         if cell in self.cells:
@@ -120,13 +147,28 @@ class Batch:
     def keep(self, live: Variables) -> None:
         self.values = {key: it for key, it in self.values.items() if key in live or type(key) is tuple}
 
-    def set_aside(self, live: Variables) -> None:
-        """The caller's variables, each under a key in a tuple. A callee that was outlined from it has the same ones."""
-        self.values = {(key,): it for key, it in self.values.items() if key in live or type(key) is tuple}
+    def set_aside(self, live: Variables) -> dict[object, Value]:
+        """Gives those of the caller's variables that are the same for every row.
 
-    def take_back(self) -> None:
+        Its columns must go along, each under a key in a tuple, as a callee that was outlined from it has the same ones.
+        """
+        same: dict[object, Value] = {}
+        columns: dict[object, Value] = {}
+        for key, it in self.values.items():
+            if key in live or type(key) is tuple:
+                if type(it) is Column:
+                    columns[key,] = it
+                else:
+                    same[key] = it
+        self.values = columns
+        return same
+
+    def take_back(self, same: dict[object, Value]) -> None:
         """Those that were set aside, in place of the callee's."""
-        self.values = {key[0]: it for key, it in self.values.items() if type(key) is tuple}
+        values, self.values = self.values, same.copy()
+        for key, it in values.items():
+            if type(key) is tuple:
+                self.values[key[0]] = it
 
     def where(self, holds: Sequence[Value]) -> Batch:
         values = {key: Column(compress(it, holds)) if type(it) is Column else it for key, it in self.values.items()}
@@ -135,11 +177,11 @@ class Batch:
 
     def crossed(self, outcomes: Ways) -> Value:
         """Gives every row each of the outcomes, and returns the column of those."""
-        times, rows = len(outcomes.values), len(self.weights)
-        self._change_columns(lambda column: column * times)
-        self.weights = [weight * ways for ways in outcomes.weights for weight in self.weights]
-        self.total *= outcomes.total
-        return column_of(chain.from_iterable(map(repeat, outcomes.values, repeat(rows))))
+        values, ways, total, _ = outcomes
+        rows, self.total = self.weights, self.total * total
+        self._change_columns(mul, len(values))
+        self.weights = ways if rows == [1] else [weight * one for one in ways for weight in rows]
+        return column_of(_repeated(values, repeat(len(rows))) if rows[1:] else values)
 
     def spread(self, outcomes: list[Ways], keeps_whole: bool) -> Value:
         """The same, with outcomes of its own for each row."""
@@ -149,34 +191,33 @@ class Batch:
             weights, total = list(map(truediv, weights, totals)), 1
         elif totals.count(total) < len(totals):
             weights = [weight * (total // own) for weight, own in zip(weights, totals, strict=True)]
-        self._change_columns(lambda column: chain.from_iterable(map(repeat, column, counts)))
+        self._change_columns(_repeated, counts)
         self.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
         self.total *= total
         return column_of(chain.from_iterable(values))
 
-    def _change_columns(self, change: Callable[[Column], Iterable[Value]]) -> None:
-        for held in self._held():
+    def _change_columns(self, change: Callable[[Column, Value], Iterable[Value]], times: Value) -> None:
+        both: Sequence[dict[Value, Value]] = self.values, self.cells
+        for held in both:
             for key, it in held.items():
                 if type(it) is Column:
-                    held[key] = Column(change(it))
+                    held[key] = Column(change(it, times))
 
     def merge(self) -> None:
         """Makes one row of those that are equal."""
         if len(self.weights) == 1:
             return
-        places = [(held, key) for held in self._held() for key, it in held.items() if type(it) is Column]
-        if not places:
+        values, cells = self.values, list(self.cells)
+        variables = [key for key, it in values.items() if type(it) is Column]
+        if not (columns := [*map(values.__getitem__, variables), *self.cells.values()]):
             self.weights = [sum(self.weights)]
             return
-        columns = [held[key] for held, key in places]
         sums = added_up(zip(*columns, strict=True) if columns[1:] else columns[0], self.weights)
         self.weights = list(sums.values())
-        merged = zip(*sums, strict=True) if columns[1:] else [sums]
-        for (held, key), value in zip(places, map(column_of, merged), strict=True):
-            if held is self.cells:
-                self.write(key, value)
-            else:
-                held[key] = value
+        merged = map(column_of, zip(*sums, strict=True) if columns[1:] else [sums])
+        values.update(zip(variables, merged, strict=False))
+        for cell, value in zip(cells, merged, strict=True):
+            self.write(cell, value)
 
     def merge_by(self, others: list[Value]) -> list[Value]:
         """Keeps apart the rows that differ in those other values, and gives those as they are afterwards."""
@@ -184,20 +225,17 @@ class Batch:
         self.merge()
         return [self.values.pop(at) for at in range(len(others))]
 
-    def _held(self) -> Sequence[dict[Value, Value]]:
-        return self.values, self.cells
-
 
 def joined(batches: list[Batch], cells: Collection[Cell]) -> list[Batch]:
     """With those made one whose worlds differ only in these cells."""
     alike: dict[tuple[Value, ...], list[Batch]] = {}
     for batch in batches:
-        world = batch.world_with(zip(_within(batch.world, cells), repeat(None)))
+        world = batch.world_with(zip(within(batch.world, cells), repeat(None)))
         alike.setdefault(tuple(world), []).append(batch)
     return [_one(group, cells) if group[1:] else group[0] for group in alike.values()]
 
 
-def _within(world: w.World, cells: Collection[Cell]) -> list[Cell]:
+def within(world: w.World, cells: Collection[Cell]) -> list[Cell]:
     """Other paths may have made more characters, or other conditions."""
     conditions = world[w.CONDITIONS]
     return [
@@ -217,7 +255,7 @@ def _one(group: list[Batch], cells: Collection[Cell]) -> Batch:
     keys = {key: None for it in group for key in it.values}
     values = {key: together([it.values.get(key) for it in group]) for key in keys}
     world = group[0].world
-    own = {cell: together([it.read(cell) for it in group]) for cell in _within(world, cells)}
+    own = {cell: together([it.read(cell) for it in group]) for cell in within(world, cells)}
     return Batch(world, values, {cell: it for cell, it in own.items() if type(it) is Column}, *_all_weights(group))
 
 
@@ -228,15 +266,22 @@ def by_case(batches: list[Batch], key: object, lost: list[Weight]) -> list[Ways]
     def gathered(wanted: object) -> Iterable[Value]:
         return chain.from_iterable([each_row(it.values[wanted], len(it.weights)) for it in batches])
 
-    sums: list[dict[Value, Weight]] = [{} for _ in lost] if lost[1:] else [added_up(gathered(key), weights)]
-    for case, value, weight in zip(gathered(_CASE), gathered(key), weights) if lost[1:] else ():  # noqa: B905
-        own = sums[case]
-        own[value] = own[value] + weight if value in own else weight
+    if len(lost) == 1:
+        if len(set(values := list(gathered(key)))) == len(values):
+            return [Ways(values, weights, total, lost[0])]
+        sums = [added_up(values, weights)]
+    else:
+        sums = [{} for _ in lost]
+        for case, value, weight in zip(gathered(_CASE), gathered(key), weights):  # noqa: B905
+            own = sums[case]
+            own[value] = own[value] + weight if value in own else weight
     return [Ways(list(own), list(own.values()), total, left) for own, left in zip(sums, lost, strict=True)]
 
 
 def _all_weights(batches: list[Batch]) -> tuple[list[Weight], int]:
     """Out of one total."""
+    if len(batches) == 1 and not batches[0].total >> MOST_BITS:
+        return batches[0].weights, batches[0].total
     total = lcm(*[it.total for it in batches])
     if total >> MOST_BITS and any(float in map(type, it.weights) for it in batches):
         return [weight / it.total for it in batches for weight in it.weights], 1

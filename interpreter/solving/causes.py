@@ -61,7 +61,7 @@ class _Watched(Program):
     def __init__(self, plan: Plan, test: str) -> None:
         super().__init__(plan.program.source, plan.program.names)
         self.plain, self._changed = plan.program, dict[str, s.Routine]()
-        self._reads = effects_of(self.plain, [test]).reads
+        self._reads = effects_of(self.plain.routine, [test]).reads
         self._firing = {names.fire(timer.number): it.name for it in plan.catalogue.conditions for timer in it.timers}
         holds = self.plain.function(test)
 
@@ -92,10 +92,10 @@ class _Watched(Program):
     def routine(self, name: str) -> s.Routine:
         if name not in self._changed:
             plain = self.plain.routine(name)
-            self._changed[name] = own = plain._replace(body=self._looking(plain.body))
+            self._changed[name] = own = plain.with_body(self._looking(plain.body))
             owner = plain.label.removeprefix(_CONDITION) if plain.label.startswith(_CONDITION) else None
             owner = self._firing.get(name, owner)
-            if owner and not effects_of(self.plain, [name]).writes.isdisjoint(self._reads):
+            if owner and not effects_of(self.plain.routine, [name]).writes.isdisjoint(self._reads):
                 self._changed[_UNWATCHED + name], self._changed[name] = own, self._acting(owner, name, plain)
         return self._changed[name]
 
@@ -114,9 +114,9 @@ class _Watched(Program):
         steps: list[s.Step] = []
         for step in body:
             if isinstance(step, s.If):
-                step = step._replace(then=self._looking(step.then), otherwise=self._looking(step.otherwise))
+                step = s.If(step.test, self._looking(step.then), self._looking(step.otherwise), step.site)
             elif isinstance(step, s.Loop):
-                step = step._replace(body=self._looking(step.body))
+                step = step.with_body(self._looking(step.body))
             elif isinstance(step, s.Set) and step.act and places.CLOCK in step.act.writes:
                 steps.append(_step(self._look, c.NONE))
             steps.append(step)
@@ -132,7 +132,7 @@ class Watch(NamedTuple):
 
 def watching(plan: Plan, question: Question, rule: str) -> Watch:
     [test], [text] = question.functions, question.of
-    effects, routine = effects_of(plan.program, [test]), plan.program.routine(test)
+    effects, routine = effects_of(plan.program.routine, [test]), plan.program.routine(test)
     if effects.rolls or effects.writes:
         raise HouseruleError(f"`--causes` looks at `{text}` again and again, so it can't roll, ask or change anything.")
     read = {it for step in s.every_step(routine.body) for term in s.terms(step) for it in term.variables}

@@ -1,10 +1,9 @@
 """What some functions may read and write, through all that they call."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from ..compiling import steps as s
-from ..compiling.program import Program
 from ..core.places import Place
 
 
@@ -16,18 +15,21 @@ class Effects(NamedTuple):
     rolls: bool
 
 
-def effects_of(program: Program, functions: Iterable[str], kinds: Collection[int] | None = None) -> Effects:
+def effects_of(
+    routines: Callable[[str], s.Routine], functions: Iterable[str], kinds: Collection[int] | None = None
+) -> Effects:
     """With `kinds`, the blocks of other kinds of condition are left out, but for those that the functions start."""
     reads, writes, starts, rolls = set[Place](), set[Place](), set[int](), False
     seen = set(waiting := list(functions))
     guarded: dict[int, list[str]] = {}
     for name in waiting:
-        routine, callees = program.routine(name), []
+        routine, callees = routines(name), []
         if routine.starts is not None:
             starts.add(routine.starts)
             callees += guarded.pop(routine.starts, [])
         for step in s.every_step(routine.body):
-            reads.update(*(term.places for term in s.terms(step)))
+            for term in s.terms(step):
+                reads |= term.places
             rolls |= isinstance(step, s.Roll)
             if isinstance(step, s.Set) and step.act:
                 writes.update(step.act.writes)

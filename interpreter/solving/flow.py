@@ -70,12 +70,14 @@ def _visits(
     onward: dict[int, dict[int, Weight]] = {state: {} for state in group}
     sources: dict[int, set[int]] = {state: set() for state in group}
     leaving: dict[int, Weight] = dict.fromkeys(group, 0)
-    for state in group:
+    for state, own in onward.items():
         for target, chance in zip(targets[state], chances[state]):  # noqa: B905
             if target not in inside:
                 leaving[state] += chance
+            elif target in own:
+                own[target] += chance
             elif target != state:
-                onward[state][target] = onward[state].get(target, 0) + chance
+                own[target] = chance
                 sources[target].add(state)
     entering = {state: mass[state] for state in group}
     in_floats = isinstance(chances[group[0]][0], float)
@@ -90,17 +92,19 @@ def _visits(
         spend(30 + 2 * work)
         if allowance < 0 and in_floats:
             return None
-        feeding = [(source, onward[source].pop(state)) for source in sources.pop(state)]
-        for target, chance in row.items():
-            share = chance / away
+        feeders = sources.pop(state)
+        feeding = [(source, onward[source].pop(state)) for source in feeders]
+        shares, leaves = [(target, chance / away) for target, chance in row.items()], leaving[state] / away
+        for target, share in shares:
             entering[target] += entering[state] * share
-            sources[target].discard(state)
-            for source, arriving in feeding:
-                if source != target:
-                    onward[source][target] = onward[source].get(target, 0) + arriving * share
-                    sources[target].add(source)
+            sources[target] |= feeders
+            sources[target] -= {state, target}
         for source, arriving in feeding:
-            leaving[source] += arriving * leaving[state] / away
+            own = onward[source]
+            for target, share in shares:
+                own[target] = own[target] + arriving * share if target in own else arriving * share
+            own.pop(source, None)
+            leaving[source] += arriving * leaves
         removed.append((state, away, feeding))
     visits: dict[int, Weight] = {}
     for state, away, feeding in reversed(removed):

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from operator import add, sub
 from typing import NamedTuple
+
+import attrs
 
 from ..compiling import steps as s
 from ..compiling.steps import NO_VARIABLES, Step, Term, Variables
 from ..core.language import Local
+from ..core.operations import Operation
+from ..runtime import builtins as b
+from ..values import types as t
 from .liveness import live
 from .uses import use_of, with_names
+
+_ARITHMETIC = {add, sub, min, max, b.whole}
 
 
 class Use(NamedTuple):
@@ -20,14 +28,17 @@ class Use(NamedTuple):
     fixed: dict[Local, Term]
 
 
-class Line(NamedTuple):
+@attrs.define(eq=False, repr=False)
+class Line:
     """A step, the variables that are live `before` and `after` it, and the lines of its own blocks."""
 
     step: Step
     before: Variables
     after: Variables
-    acts: bool
     blocks: Sequence[list[Line]] = ()
+    acts: bool = False
+    is_arithmetic: bool = False
+    """Of an `if`: whether its blocks only do sums on variables, which make sense for any row."""
     use: Use | None = None
     """If a roll has one, its target is given that in place of its result."""
 
@@ -35,25 +46,43 @@ class Line(NamedTuple):
 def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables = NO_VARIABLES) -> list[Line]:
     lines: list[Line] = []
     for step in reversed(body):
-        use, blocks = None, []
         if type(step) is s.If:
-            blocks = [lines_of(it, after, exit) for it in (step.then, step.otherwise)]
-            before = step.test.variables.union(*[it[0].before if it else after for it in blocks])
+            then, otherwise = blocks = lines_of(step.then, after, exit), lines_of(step.otherwise, after, exit)
+            before = (then[0].before if then else after) | (otherwise[0].before if otherwise else after)
+            line = Line(step, before | step.test.variables, after, blocks)
+            line.is_arithmetic = all(map(_is_sum, step.then + step.otherwise))
         else:
-            before = live([step], after, exit)
-        if type(step) is s.Loop:
-            blocks = [lines_of(step.body, before, after)]
+            line = Line(step, live([step], after, exit), after)
+        if type(step) is s.Set:
+            line.acts = bool(step.act)
+        elif type(step) is s.Loop:
+            line.blocks = [lines_of(step.body, line.before, after)]
         elif type(step) is s.Roll and lines:
-            live_before = partial(_live_before, lines[-1].after, exit)
-            if found := use_of(step.target, lines[-1].step, live_before):
-                fixed: dict[Local, Term] = {}
-                term = with_names(found[0], step.target, fixed)
-                if not term.takes_world and term.variables <= {step.target, *fixed}:
-                    use, after = Use(term, fixed), live_before(found[1])
-                    lines[-1] = lines[-1]._replace(step=found[1], before=after)
-        lines.append(Line(step, before, after, type(step) is s.Set and bool(step.act), blocks, use))
-        after = before
-    return lines[::-1]
+            _move_use(step.target, line, lines[-1], exit)
+        lines.append(line)
+        after = line.before
+    lines.reverse()
+    return lines
+
+
+def _move_use(result: Local, roll: Line, following: Line, exit: Variables) -> None:
+    live_before = partial(_live_before, following.after, exit)
+    if found := use_of(result, following.step, live_before):
+        fixed: dict[Local, Term] = {}
+        term = with_names(found[0], result, fixed)
+        if not term.takes_world and term.variables <= {result, *fixed}:
+            roll.use, following.step = Use(term, fixed), found[1]
+            roll.after = following.before = live_before(found[1])
+
+
+def _is_sum(step: Step) -> bool:
+    return type(step) is s.Set and _is_of_wholes(step.value)
+
+
+def _is_of_wholes(term: Term) -> bool:
+    if isinstance(term.head, Operation):
+        return term.head.function in _ARITHMETIC and all(map(_is_of_wholes, term.parts))
+    return term.head.type is t.WHOLE
 
 
 def _live_before(after: Variables, exit: Variables, step: Step) -> Variables:

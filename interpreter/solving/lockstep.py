@@ -21,35 +21,52 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import compress, cycle, repeat
-from operator import add, mul, not_
+from itertools import compress, cycle
+from operator import mul, not_
 from typing import TYPE_CHECKING
 
 from ..compiling import steps as s
-from ..compiling.steps import Term, Variables
+from ..compiling.steps import Variables
 from ..core import language as c
 from ..core import places
-from ..core.language import Const, Local
-from ..core.operations import Operation
+from ..core.language import Local
+from ..core.places import Place
 from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
-from .batches import Batch, Cell, Column, at_row, by_case, column_of, each_row, joined, keys_of, mapped
+from .batches import (
+    MOST_ROWS,
+    Batch,
+    Cell,
+    Column,
+    Unsuited,
+    at_row,
+    by_case,
+    each_row,
+    joined,
+    keys_of,
+    mapped,
+    same_in_each,
+    unpacked,
+)
 from .distributions import Distribution, Ways, Weight
+from .evaluating import own_arguments, test_of, value_of
 from .lines import Line, lines_of
+from .transitions import Transition, Transitions
 
 if TYPE_CHECKING:
     from .paths import Solver
 
-_MOST_ROWS = 300_000
 _MOST_CASES = 32
 _MOST_BATCHES = 8
 """That may go round a loop side by side, or be made by one step."""
 _DEEPEST_CALLS = 30
 _WORTH_COMPILING = 6
 """The calls after which a routine that does the same for every row is compiled after all."""
+_MOST_GROWTH = 4
+"""Cases never merge with one another, so a transition may make more rows than the call that it saves."""
 _WORD = 64
 """In bits. Longer weights are slower than floats."""
 _MOST_CREDIT = 20_000
@@ -58,13 +75,14 @@ _MUCH_WORK = 5_000_000
 _RESULT, _NOWHERE = c.local(), c.local()
 _NO_WORLD = w.new_world()
 
-
-class _Unsuited(Exception):
-    """The routine is to be solved as a graph."""
+_Outcomes = Callable[[list[Value], int], list[Ways]]
+"""Finds those of several *cases* at once: so many distinct rows of what is given."""
 
 
 class _Call:
     """One that is under way. Batches wait in `returned` for its end, and in `broken` for that of its innermost loop."""
+
+    __slots__ = ("broken", "depth", "floor", "lost", "names", "returned", "waiting")
 
     def __init__(self, names: tuple[str, ...], depth: int, floor: float, lost: list[Weight]) -> None:
         self.names, self.depth, self.floor, self.lost = names, depth, floor, lost
@@ -80,9 +98,14 @@ class Lockstep:
         self.unsuited: set[str] = set()
         self.credit = 500
         """The steps that may still be taken. It earns as many as would take the time that it has saved."""
-        self.cells: dict[Cell, None] = {}
+        self.cells: dict[Cell, Place] = {}
         """Those in which batches may differ. What is written before any rows have parted is the same for all."""
+        self.rows = 0
+        """All that rolls have made."""
         self._have_parted = False
+        self._transitions = Transitions(self.stages.regions)
+        self._growth: dict[str, float] = {}
+        """How many rows a routine made for each that came to it, when it was last entered."""
         self._times_called: dict[str, int] = {}
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
         self._known: dict[object, dict[object, Ways]] = {}
@@ -97,7 +120,7 @@ class Lockstep:
         solver.steps, solver.firings = limits.STEPS, 0
         try:
             ends = self._call(name, arguments, Batch(list(world), {}, {}, [1], 1), call)
-        except (_Unsuited, Failure):
+        except (Unsuited, Failure):
             self.unsuited.add(name)
             return None
         finally:
@@ -115,7 +138,7 @@ class Lockstep:
     def _prepared(self, name: str) -> tuple[tuple[Local, ...], list[Line]]:
         routine = self.stages.routine(name)
         if name in self.stages.regions.circling:
-            raise _Unsuited
+            raise Unsuited
         self.credit += 50 + 20 * len(s.every_step(routine.body))
         return self._lines.setdefault(name, (routine.parameters, lines_of(routine.body)))
 
@@ -124,7 +147,7 @@ class Lockstep:
         self.credit -= (steps := len(lines) * len(batches))
         self.solver.work += 40 * steps
         if self.credit < 0:
-            raise _Unsuited
+            raise Unsuited
         for line in lines:
             step = line.step
             if type(step) is s.Set:
@@ -132,11 +155,13 @@ class Lockstep:
                     batches = [part for it in batches for part in self._act(step, it)]
                     continue
                 for batch in batches:
-                    batch.values[step.target] = self._value(step.value, batch)
+                    batch.values[step.target] = value_of(step.value, batch, self.solver)
             elif type(step) is s.If:
                 batches = self._branch(step, line, batches, call)
             elif type(step) is s.Call:
-                batches = self._joined([end for it in batches for end in self._enter(step, line, it, call)], line.after)
+                batches = [end for it in batches for end in self._enter(step, line, it, call)]
+                if len(batches) > 1:
+                    batches = self._joined(batches, line.after)
             elif type(step) is s.Roll:
                 batches = [self._roll(step, line, it, call) for it in batches]
             elif type(step) is s.Loop:
@@ -153,9 +178,9 @@ class Lockstep:
         for batch in batches:
             call.waiting += len(batch.weights)
             if step.value:
-                batch.values[_RESULT] = self._value(step.value, batch)
-        if call.waiting > _MOST_ROWS:
-            raise _Unsuited
+                batch.values[_RESULT] = value_of(step.value, batch, self.solver)
+        if call.waiting > MOST_ROWS:
+            raise Unsuited
         (call.returned if step.value else call.broken).extend(batches)
 
     def _joined(self, batches: list[Batch], needed: Variables) -> list[Batch]:
@@ -167,10 +192,13 @@ class Lockstep:
         return batches
 
     def _branch(self, step: s.If, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
-        then, otherwise = [], []
+        then, otherwise, done = [], [], []
         for batch in batches:
-            holds = self._test(step.test, batch)
-            if type(holds) is Column:
+            holds = test_of(step.test, batch, self.solver)
+            if type(holds) is Column and line.is_arithmetic:
+                self._choose(step, line, holds, batch)
+                done.append(batch)
+            elif type(holds) is Column:
                 self._have_parted = True
                 batch.keep(line.before)
                 then.append(batch.where(holds))
@@ -183,14 +211,28 @@ class Lockstep:
             then = self._block(line.blocks[0], then, call)
         if otherwise and line.blocks[1]:
             otherwise = self._block(line.blocks[1], otherwise, call)
-        return self._joined(then + otherwise, line.after) if then and otherwise else then or otherwise
+        return done + (self._joined(then + otherwise, line.after) if then and otherwise else then or otherwise)
+
+    def _choose(self, step: s.If, line: Line, holds: Column, batch: Batch) -> None:
+        """Does both sides for every row, each of which keeps its own side's results. That saves parting them."""
+        before, sides = batch.values, []
+        for side in (step.then, step.otherwise):
+            sides.append(values := before.copy())
+            batch.values = values
+            for it in side:
+                assert type(it) is s.Set
+                values[it.target] = value_of(it.value, batch, self.solver)
+        for variable in line.after:
+            if (then := sides[0].get(variable)) is not (otherwise := sides[1].get(variable)):
+                options = each_row(then, len(holds)), each_row(otherwise, len(holds))
+                batch.values[variable] = Column(mapped(b.choose, [holds, *options]))
 
     def _loop(self, loop: s.Loop, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
         outer, call.broken = call.broken, []
         while batches:
             self.solver.count(0)
             if len(batches) > _MOST_BATCHES:
-                raise _Unsuited
+                raise Unsuited
             batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
             if loop.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
                 for batch in batches:
@@ -203,7 +245,7 @@ class Lockstep:
     def _act(self, step: s.Set, batch: Batch) -> list[Batch]:
         """A cell may be set to a column. Rows that differ in any other change to the world go their own ways."""
         operation: Value = step.value.head
-        parts = [self._value(it, batch) for it in step.value.parts]
+        parts = [value_of(it, batch, self.solver) for it in step.value.parts]
         sets_cell = operation.function in (w.set_field, w.set_state) and places.SETUP not in operation.writes
         if sets_cell:
             batch.values[_RESULT] = parts.pop()
@@ -211,50 +253,95 @@ class Lockstep:
         if Column in map(type, parts):
             self._have_parted, keys = True, keys_of(parts)
             if len(rows := {key: row for row, key in enumerate(keys)}) > _MOST_BATCHES:
-                raise _Unsuited
+                raise Unsuited
             ways = [(at_row(parts, row), batch.where([it == key for it in keys])) for key, row in rows.items()]
         for own, part in ways:
             if sets_cell:
                 cell = own[0] + own[1] if operation.function is w.set_field else (own[0], own[1])
                 if type(value := part.values.pop(_RESULT)) is Column or self._have_parted:
-                    self.cells[cell] = None
+                    self.cells[cell] = operation.writes[0]
                 part.write(cell, value)
             else:
-                part.values[step.target] = operation.function(*self._own_arguments(operation, part), *own)
+                part.values[step.target] = operation.function(*own_arguments(operation, part, self.solver), *own)
         return [part for _, part in ways]
 
     def _enter(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
         name, regions, target = step.function, self.stages.regions, step.target or _NOWHERE
         if name in call.names or call.depth > _DEEPEST_CALLS:
-            raise _Unsuited
+            raise Unsuited
         if name in regions.rolling and regions.is_solved(call.names[-1], name):
             reads = name in regions.reading
             if not (reads and batch.cells) or name in regions.pools or name in regions.summed:
                 self._merge(batch, line.before)
-                given = [self._value(it, batch) for it in step.arguments]
+                given = [value_of(it, batch, self.solver) for it in step.arguments]
                 given += batch.cells.values() if reads else ()
                 solved = partial(self._solved, name, batch if reads else None, call)
                 return [self._spread(batch, given, solved, target, line, call, remembers=not reads)]
-        arguments = [self._value(it, batch) for it in step.arguments]
+        is_repeated = name in self._growth and batch.cells and self._transitions.suits(name)
+        if is_repeated:
+            self._merge(batch, line.before)
+        arguments = [value_of(it, batch, self.solver) for it in step.arguments]
+        if is_repeated and (transition := self._transitions.of(name, arguments, batch, self.cells)):
+            return self._take(transition, step, line, arguments, batch, call)
         if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
             self._times_called[name] = self._times_called.get(name, 0) + 1
             if self._times_called[name] > _WORTH_COMPILING:
                 batch.values[target] = self.stages.first(name)(self.solver, batch.world, call.depth + 1, *arguments)
                 return [batch]
+        return self._follow(step, line, arguments, batch, call)
+
+    def _follow(self, step: s.Call, line: Line, arguments: list[Value], batch: Batch, call: _Call) -> list[Batch]:
+        """Takes the batch through the callee's own steps."""
+        name, target, rows, made = step.function, step.target or _NOWHERE, len(batch.weights), self.rows
         batch.values.pop(target, None)
-        batch.set_aside(line.after)
+        same = batch.set_aside(line.after)
         ends = self._call(name, arguments, batch, _Call((*call.names, name), call.depth + 1, call.floor, call.lost))
         for end in ends:
             result = end.values[_RESULT]
-            end.take_back()
+            end.take_back(same)
             end.values[target] = result
+        if self.rows > made:
+            self._growth[name] = (self.rows - made) / rows
         return ends
+
+    def _take(
+        self, transition: Transition, step: s.Call, line: Line, arguments: list[Value], batch: Batch, call: _Call
+    ) -> list[Batch]:
+        name, count = step.function, len(arguments)
+
+        def outcomes(given: list[Value], cases: int) -> list[Ways]:
+            own, made = _Call((*call.names, name), call.depth + 1, call.floor, []), self.rows
+            start = Batch.of_cases(cases, w.close(batch.world).copy())
+            for cell, value in zip(transition.reads, given[count:], strict=False):
+                start.write(cell, value)
+            ends = self._call(name, given[:count], start, own)
+            if own.lost or self.rows - made > _MOST_GROWTH * self._growth[name] * cases:
+                raise Unsuited
+            for end in ends:
+                gave = [end.values[_RESULT]] if step.target else []
+                end.values[_RESULT] = transition.result(end, gave, self.cells)
+            return by_case(ends, _RESULT, [0] * cases)
+
+        given = [*arguments, *map(batch.read, transition.reads), transition.setting]
+        try:
+            each = self._outcomes(given, outcomes, line)
+        except Unsuited:
+            self._transitions.give_up(name)
+            return self._follow(step, line, arguments, batch, call)
+        batch.keep(line.after)
+        for cell in transition.writes:
+            batch.cells.pop(cell, None)
+        found = unpacked(self._multiplied(batch, each), len(transition.writes) + bool(step.target))
+        batch.values[step.target] = found[0]
+        for cell, value in zip(transition.writes, found[bool(step.target) :], strict=True):
+            batch.write(cell, value)
+        return [batch]
 
     # Rolls
 
     def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
         self._merge(batch, line.before)
-        given = [self._value(it, batch) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
+        given = [value_of(it, batch, self.solver) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
         return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
 
     def _merge(self, batch: Batch, needed: Variables) -> None:
@@ -278,10 +365,10 @@ class Lockstep:
         if not line.use:
             return each
         each = each if self.solver.fractions else [it.shortened() for it in each]
-        batch = Batch.of_cases(cases)
+        batch = Batch.of_cases(cases, w.new_world())
         batch.values.update(zip(line.use.fixed, given[1:], strict=True))
         batch.values[step.target] = self._multiplied(batch, each)
-        batch.values[_RESULT] = self._value(line.use.term, batch)
+        batch.values[_RESULT] = value_of(line.use.term, batch, self.solver)
         found = by_case([batch], _RESULT, [it.lost for it in each] * (cases // len(each)))
         self.solver.bytes += sum([500 + 50 * len(it.values) for it in found])
         return found
@@ -290,8 +377,10 @@ class Lockstep:
         """`given` has the arguments; and then, if the call reads the world, the values of the batch's cells."""
         regions, depth = self.stages.regions, call.depth + 1
         if cases > 1 and not (batch or name in regions.pools or name in regions.summed or name in self.unsuited):
-            with suppress(_Unsuited, Failure):
-                ends = self._call(name, given, Batch.of_cases(cases), own := _Call((name,), depth, call.floor, []))
+            with suppress(Unsuited, Failure):
+                ends = self._call(
+                    name, given, Batch.of_cases(cases, w.new_world()), own := _Call((name,), depth, call.floor, [])
+                )
                 if not own.lost:  # There is no telling whose that would be.
                     return by_case(ends, _RESULT, [0] * cases)
         found, count = [], len(given) - len(batch.cells if batch else ())
@@ -304,119 +393,53 @@ class Lockstep:
         self,
         batch: Batch,
         given: list[Value],
-        outcomes: Callable[[list[Value], int], list[Ways]],
+        outcomes: _Outcomes,
         target: Local,
         line: Line,
         call: _Call,
         remembers: bool = True,
     ) -> Batch:
-        """With a row for each outcome of each row.
-
-        `outcomes` finds those of several *cases* at once: the distinct rows of what is `given`. If they depend on
-        nothing else, this `remembers` them.
-        """
-        dead = [it for key, it in batch.values.items() if key in line.before and key not in line.after]
+        """With a row for each outcome of each row."""
+        dead = [
+            it
+            for key, it in batch.values.items()
+            if type(it) is Column and key in line.before and key not in line.after
+        ]
         batch.values.pop(target, None)
         batch.keep(line.after)
-        if remembers and any(type(it) is Column and id(it) not in map(id, given) for it in dead):
+        if remembers and dead and any(id(it) not in map(id, given) for it in dead):
             given = batch.merge_by(given)  # As when many keys of a table lead to one row.
+        each = self._outcomes(given, outcomes, line if remembers else None)
+        if any(lost := [it.lost for it in each]):
+            call.lost.append(self.solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
+        batch.values[target] = self._multiplied(batch, each)
+        return batch
+
+    def _outcomes(self, given: list[Value], outcomes: _Outcomes, line: Line | None) -> list[Ways]:
+        """For each row, or for all. If they depend on nothing else, they are remembered for the `line`."""
         keys = keys_of(given) or [()]
-        shared = id(line), *[Column if type(it) is Column else it for it in given]
-        known = self._known.setdefault(shared, {}) if remembers else {}
+        known = self._known.setdefault((line, *same_in_each(given)), {}) if line else {}
         new = {key: row for row, key in enumerate(keys) if key not in known}
         while new:
             some = [new.popitem() for _ in range(min(len(new), _MOST_CASES))]
             cases = [Column([it[row] for _, row in some]) if type(it) is Column else it for it in given]
             for (key, _), found in zip(some, outcomes(cases, len(some)), strict=True):
                 known[key] = found if self.solver.fractions else found.shortened()
-        each, before = list(map(known.__getitem__, keys)), len(batch.weights)
-        if any(lost := [it.lost for it in each]):
-            call.lost.append(self.solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
-        batch.values[target] = self._multiplied(batch, each)
-        self.credit = min(self.credit + 6 * before + len(batch.weights) - 10, _MOST_CREDIT)
-        return batch
+        return list(map(known.__getitem__, keys))
 
     def _multiplied(self, batch: Batch, each: list[Ways]) -> Value:
         """Gives the rows their outcomes, which are for each or for all, and returns the column of those."""
         solver = self.solver
-        if (rows := sum([len(it.values) for it in each]) * len(batch.weights) // len(each)) > _MOST_ROWS:
-            raise _Unsuited
+        if (rows := sum([len(it.values) for it in each]) * len(batch.weights) // len(each)) > MOST_ROWS:
+            raise Unsuited
         solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
         solver.count(50)
+        self.rows += rows
+        self.credit = min(self.credit + 6 * len(batch.weights) + rows - 10, _MOST_CREDIT)
         return batch.spread(each, solver.fractions) if each[1:] else batch.crossed(each[0])
-
-    # Terms
-
-    def _test(self, term: Term, batch: Batch) -> Value:
-        """A column only if the rows don't agree."""
-        holds = self._value(term, batch)
-        return holds[0] if type(holds) is Column and all(holds) == any(holds) else holds
-
-    def _value(self, term: Term, batch: Batch) -> Value:
-        head: Value = term.head
-        if type(head) is Local:
-            return batch.values.get(head)
-        if type(head) is Const:
-            return head.value
-        function = head.function
-        if function is b.choose:
-            return self._choice(term, batch)
-        parts: list[Value] = []
-        values, differ = batch.values, False
-        own: Value
-        for part in term.parts:
-            # Most parts are leaves, and a call for each would double the time.
-            kind = type(own := part.head)
-            value = own.value if kind is Const else values.get(own) if kind is Local else self._value(part, batch)
-            if type(value) is Column:
-                differ = True
-            parts.append(value)
-        if not differ:
-            if not (head.takes_world or head.takes_run):
-                return function(*parts)
-            if function is w.field or function is w.state:
-                return batch.read(parts[0] + parts[1] if function is w.field else (parts[0], parts[1]))
-            return function(*self._own_arguments(head, batch), *parts)
-        rows = len(batch.weights)
-        self.solver.count(rows * (1 + head.cost) // self.solver.slowness)
-        if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0])):
-            return parts[0]
-        if function is add and type(at_row(parts, 0)[0]) is tuple:
-            if sum([sum(map(len, each_row(it, rows))) for it in parts]) > 10 * _MOST_ROWS:
-                raise _Unsuited  # Lists are charged for only once they are made.
-        columns = [each_row(it, rows) for it in parts]
-        if function is w.field or function is w.state:
-            cells = map(batch.read, map(add, *columns) if function is w.field else zip(*columns, strict=True))
-            return Column([it[row] if type(it) is Column else it for row, it in enumerate(cells)])
-        return column_of(mapped(function, [*map(repeat, self._own_arguments(head, batch)), *columns]))
-
-    def _own_arguments(self, operation: Operation, batch: Batch) -> tuple[Value, ...]:
-        """The run and the world, if it takes them."""
-        if not operation.takes_world:
-            return (self.solver,) if operation.takes_run else ()
-        for place in (*operation.reads, *operation.writes) if batch.cells else ():
-            if place.part in ("field", "state") or place == places.SETUP:
-                raise _Unsuited  # It would look for them in the world, and they are in columns.
-        return (self.solver, batch.world) if operation.takes_run else (batch.world,)
-
-    def _choice(self, term: Term, batch: Batch) -> Value:
-        test, *sides = term.parts
-        holds = self._test(test, batch)
-        if type(holds) is not Column:
-            return self._value(sides[0 if holds else 1], batch)
-        # Either side may make sense only for the rows that choose it.
-        then, otherwise = (
-            iter(each_row(self._value(side, batch.where(rows)), len(holds)))
-            for side, rows in zip(sides, (holds, list(map(not_, holds))), strict=True)
-        )
-        return Column([next(then) if it else next(otherwise) for it in holds])
 
 
 def _ways_of(found: Distribution) -> Ways:
     if found.failures or not found.ways.values:
-        raise _Unsuited
+        raise Unsuited
     return found.ways
-
-
-def _are_small_wholes(column: Column) -> bool:
-    return set(map(type, column)) == {int} and min(column) > -limits.NUMBER and max(column) < limits.NUMBER

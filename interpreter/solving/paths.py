@@ -184,7 +184,8 @@ class Solver(Quiet):
 
     def as_graph(self, name: str, arguments: State, frozen: State, depth: int, floor: float) -> Distribution:
         self.pauses = self.query.stages.pauses
-        return _Graph(self).solve(self.query.stages.first(name), arguments, frozen, depth, floor)
+        graph = _Graph(self, None if name in self.query.slice.changing else list(frozen))
+        return graph.solve(self.query.stages.first(name), arguments, frozen, depth, floor)
 
     def revealed(self, routine: Routine, arguments: State, world: State) -> Distribution | None:
         """None if the hands must be listed instead. Some of the work that is allowed is left for that."""
@@ -249,10 +250,10 @@ def _one_roll(site: Span, value: Value) -> Trail:
 
 
 class _Graph:
-    """The states of one routine, by number."""
+    """The states of one routine, by number. If it can't change the world, all share that, and have () in its place."""
 
-    def __init__(self, solver: Solver) -> None:
-        self.solver = solver
+    def __init__(self, solver: Solver, shared: w.World | None) -> None:
+        self.solver, self.shared = solver, shared
         self.numbers: dict[State, int] = {}
         """Of each state; and, for a run paused just after a roll, of the state that it runs on to."""
         self.states: list[State] = []
@@ -327,6 +328,8 @@ class _Graph:
     def paused(self, world: w.World, stage: Generated | None, frame: Value, values: State) -> State:
         if stage is None:
             return _RESULT, values[0]
+        if self.shared:
+            return stage, frame, values, ()
         if not world[w.OPEN]:
             return stage, frame, values, tuple(world)
         solver, size = self.solver, len(world[w.CONDITIONS]) + len(world[w.AGENDA])
@@ -343,7 +346,8 @@ class _Graph:
 
     def expand(self, state: int) -> None:
         stage, frame, values, frozen = self.states[state]
-        solver, numbers, pauses, world = self.solver, self.numbers, self.solver.pauses, list(frozen)
+        solver, numbers, pauses, shared = self.solver, self.numbers, self.solver.pauses, self.shared
+        world = shared or list(frozen)
         solver.steps, solver.firings, known = limits.STEPS, 0, len(numbers)
         try:
             found, use, then, kept = stage(solver, world, frame, values)
@@ -353,13 +357,16 @@ class _Graph:
         results, failures, lost = found.results, found.failures, found.lost
         targets, often = [], limits.STEPS - 10_000
         for value, _, route in results:
-            own = world.copy()
+            own = shared or world.copy()
             try:
                 stage, back, held = then(solver, own, frame, kept + (value,))  # noqa: RUF005
                 if stage is None:
                     number = self.number((_RESULT, held[0]), state, route)
                 else:
-                    paused = self.paused(own, stage, back, held) if own[w.OPEN] else (stage, back, held, tuple(own))
+                    if own[w.OPEN]:
+                        paused = self.paused(own, stage, back, held)
+                    else:
+                        paused = stage, back, held, () if shared else tuple(own)
                     if stage in pauses:
                         number = self.number(paused, state, route)
                     elif (number := numbers.get(paused, -1)) < 0:

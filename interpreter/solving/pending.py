@@ -35,7 +35,7 @@ class Running(NamedTuple):
 def still_running(plan: Plan, question: Question, answer: Ask | None) -> list[Running]:
     """Likeliest first. In a book that marks some as urgent, only those count."""
     program, kinds = plan.program, {it.number: it for it in plan.catalogue.conditions}
-    asked = effects_of(program, question.functions).reads - {places.CLOCK, places.AGENDA}
+    asked = effects_of(program.routine, question.functions).reads - {places.CLOCK, places.AGENDA}
     if not asked or not any(it.timers for it in kinds.values()):
         return []
 
@@ -48,7 +48,7 @@ def still_running(plan: Plan, question: Question, answer: Ask | None) -> list[Ru
             return False
         timers, present = {timer}, {kind}
         while True:
-            effects = effects_of(program, map(names.fire, timers), present)
+            effects = effects_of(program.routine, map(names.fire, timers), present)
             if not asked.isdisjoint(effects.writes):
                 return True
             more = {it.number for started in effects.starts for it in kinds[started].timers}

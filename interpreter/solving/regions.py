@@ -72,7 +72,7 @@ class Regions:
 
     def _outline(self, name: str, routine: Routine) -> None:
         loops = [it for it in s.every_step(routine.body) if type(it) is s.Loop and self.rolls(it.body)]
-        if any([it.endless and not _counts_turns(it) for it in loops]):
+        if any(it.endless and not _counts_turns(it) for it in loops):
             self.circling.add(name)
         if loops:
             routine = routine.with_body(self._outlined(routine.body, NO_VARIABLES, NO_VARIABLES, False))
@@ -183,7 +183,7 @@ class Regions:
                 break
             if step.dice.variables or step.dice.places:
                 before.append(s.Set(dice := c.local(), step.dice))
-                region[position] = step._replace(dice=s.variable(dice))
+                region[position] = step.with_dice(s.variable(dice))
         if returns:
             call, result = self._called(region, is_pool)
             return [*before, call, s.Leave(result)]
@@ -205,7 +205,7 @@ class Regions:
         call, result = self._routine(turn, (total,), carried)
         self.summed.add(call.function)
         turns = s.apply(o.ADD, s.apply(o.SUBTRACT, last, s.variable(counter)), Term(c.whole(1)))
-        return [call._replace(arguments=(turns, *call.arguments)), _applied(total, result, True)]
+        return [call.with_arguments((turns, *call.arguments)), _applied(total, result, True)]
 
     def _routine(
         self, steps: list[Step], outputs: tuple[Local, ...], added: Variables, is_pool: bool = False

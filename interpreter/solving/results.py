@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -106,13 +106,12 @@ class Odds:
         self.values = sorted(found.outcomes, key=None if t.is_ordered(type) else _order)
         """The outcomes in order, as rules hold them."""
         plain = type in (t.WHOLE, t.NUMBER, t.YES_NO, t.TEXT)
-        chances = map(found.outcomes.__getitem__, self.values)
+        chances: Iterable[Any] = map(found.outcomes.__getitem__, self.values)
         if found.trials:
             chances = map(truediv, chances, repeat(found.trials))
-        self.outcomes: dict[Any, Chance] = {
-            value if plain else self._key(value): it if isinstance(it, float) and it < 0.5 else self.exactly(it, 1)
-            for value, it in zip(self.values, chances, strict=True)
-        }
+        chances = [it if isinstance(it, float) and it < 0.5 else self.exactly(it, 1) for it in chances]
+        keys = self.values if plain else map(self._key, self.values)
+        self.outcomes: dict[Any, Chance] = dict(zip(keys, chances, strict=True))
 
     @cached_property
     def running(self) -> list[Running]:

@@ -96,8 +96,8 @@ def reachable(
                 waiting += guarded.pop(found.starts, [])
             for step in steps:
                 if type(step) is s.Call:
-                    is_made = step.guard is None or step.guard in kinds
-                    (waiting if is_made else guarded[step.guard]).append(step.function)
+                    guard = step.guard
+                    (waiting if guard is None or guard in kinds else guarded[guard]).append(step.function)
 
 
 class _Marks:
@@ -180,7 +180,7 @@ class _Slicer:
                 if self._is_made(step):
                     own.callees.append(callee := self.marks[step.function])
                     callee.callers.append(step)
-                vital = any([argument.fails for argument in step.arguments])
+                vital = any(argument.fails for argument in step.arguments)
             elif type(step) is s.Roll:
                 own.sets[step.target].append(step)
                 self.rolls.append(step)
@@ -224,7 +224,7 @@ class _Slicer:
             self._with_callers({self._owner(it).name for it in rolls}),
             self._with_callers(self.reading),
             self._with_callers(self.changing),
-            any([it.faces for it in rolls]),
+            any(it.faces for it in rolls),
             self.read,
             bool(recursive) or s.Loop in map(type, self.vital),
             {own.name: number for number, group in enumerate(groups) for own in group},

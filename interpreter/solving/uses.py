@@ -19,8 +19,9 @@ def use_of(result: Local, step: Step, live_before: Callable[[Step], Variables]) 
 
 
 def _using(step: Step, term: Term) -> Step:
-    assert isinstance(step, s.If | s.Leave | s.Set)
-    return step._replace(test=term) if isinstance(step, s.If) else step._replace(value=term)
+    if type(step) is s.If:
+        return s.If(term, step.then, step.otherwise, step.site)
+    return s.Set(step.target, term, step.site) if type(step) is s.Set else s.Leave(term, step.site)
 
 
 def with_names(use: Term, result: Local, fixed: dict[Local, Term]) -> Term:

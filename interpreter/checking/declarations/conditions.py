@@ -137,7 +137,7 @@ class ConditionChecker:
     def timer(self, timer: t.Timer, line: n.Timer) -> TimerParts:
         block = self.block(f"block of timer {timer.number}", line, "A timer")
         timers.check_time(self.model, self.kind, timer, line)
-        return TimerParts(self.kind, timer, line.span, block)
+        return TimerParts(self.kind, timer, line.span, block, timers.fixed_time(self.model, timer))
 
     def hook(self, line: n.Hook) -> None:
         function, name = f"hook at {line.span}", line.rule.name

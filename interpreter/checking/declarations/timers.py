@@ -64,6 +64,14 @@ def check_time(model: Model, kind: t.ConditionType, timer: t.Timer, line: n.Time
     return model.lazily(timer, work_out, lambda: True)
 
 
+def fixed_time(model: Model, timer: t.Timer) -> c.Const | None:
+    """Of one that has been checked."""
+    match model.functions[names.timer_time(timer.number)].body:
+        case [c.At(body=[c.Leave(c.Const() as time)])] | [c.Leave(c.Const() as time)]:
+            return time
+    return None
+
+
 def _first_time(scope: Scope, line: n.Timer, moment: n.Moment) -> c.Expr:
     """When a moment first comes, if that isn't in a fight."""
     turns = require_turns(scope, moment)

@@ -80,7 +80,8 @@ def _check_rows(
     if coverage:
         report_coverage(model, definition, coverage, complete)
         signature.table = _catalogued(scope, node, rows, coverage)
-        _define_entries(model, definition, covered=not coverage.open_ends)
+        is_plain = not bounds and all(isinstance(key, c.Roll) and isinstance(key.dice, c.Const) for key in keys)
+        _define_entries(model, definition, leaving.value if is_plain else None, covered=not coverage.open_ends)
 
 
 def _catalogued(scope: Scope, node: n.Table, rows: list[tuple[int, n.Row]], coverage: Coverage) -> Table:
@@ -111,8 +112,11 @@ def _keys_fit(scope: Scope, node: n.Table, keys: list[c.Expr]) -> bool:
     return True
 
 
-def _define_entries(model: Model, definition: Definition, covered: bool) -> None:
-    """The function that a plain call reaches, and the one for a call that gives the key."""
+def _define_entries(model: Model, definition: Definition, rolls: c.Expr | None, covered: bool) -> None:
+    """The function that a plain call reaches, and the one for a call that gives the key.
+
+    Keys that are only fixed dice come as their `rolls`, which saves a call.
+    """
     signature = definition.signature
     slots, function = list(signature.parameters.values()), signature.function
     for name in (function, names.keyed(function)):
@@ -121,7 +125,7 @@ def _define_entries(model: Model, definition: Definition, covered: bool) -> None
         body = c.within_bounds(slots, parameters)
         if name == function:
             scope.calls(names.keys(function), signature.span)
-            body = [c.Set(keys, c.Call(t.ANYTHING, names.keys(function), parameters))]
+            body = [c.Set(keys, rolls or c.Call(t.ANYTHING, names.keys(function), parameters))]
         scope.calls(f"{function} row", signature.span)
         row = c.Op(
             t.WHOLE, o.proven(o.FIND_ROW) if covered and name == function else o.FIND_ROW, (c.data(signature), keys)

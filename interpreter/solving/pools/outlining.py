@@ -14,6 +14,8 @@ from collections.abc import Callable, Container, Sequence
 from math import comb, prod
 from typing import NamedTuple
 
+import attrs
+
 from ...compiling import steps as s
 from ...compiling.steps import NO_VARIABLES, Step, Term, Variables
 from ...core import language as c
@@ -194,12 +196,12 @@ class _Summariser(NamedTuple):
             return s.If(test, then, otherwise, step.site)
         if isinstance(step, s.Loop):
             counts = step.counts and (step.counts[0], self.term(step.counts[1], False))
-            return step._replace(body=[self.step(it, False) for it in step.body], counts=counts)
+            return s.Loop([self.step(it, False) for it in step.body], step.endless, step.site, counts)
         if isinstance(step, s.Call):
-            return step._replace(arguments=tuple(self.term(it, is_next) for it in step.arguments))
+            return step.with_arguments(self.term(it, is_next) for it in step.arguments)
         if isinstance(step, s.Roll):
-            return step._replace(dice=self.term(step.dice, is_next))
-        return step._replace(value=self.term(step.value, is_next)) if step.value else step
+            return step.with_dice(self.term(step.dice, is_next))
+        return attrs.evolve(step, value=self.term(step.value, is_next)) if step.value else step
 
     def term(self, term: Term, may_fail: bool) -> Term:
         if not term.variables & self.hands or not isinstance(head := term.head, o.Operation):

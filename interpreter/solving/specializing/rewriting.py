@@ -19,7 +19,7 @@ _NEVER_RETURNS = s.apply(o.FAIL, Term(c.data("This call never ends.")))
 
 def rewritten(routine: Routine, facts: Facts) -> Routine:
     body = _body(routine.body, facts)
-    return routine._replace(body=body if body and isinstance(body[-1], s.Leave) else [*body, s.Leave(s.NOTHING)])
+    return routine.with_body(body if body and isinstance(body[-1], s.Leave) else [*body, s.Leave(s.NOTHING)])
 
 
 def _body(body: list[Step], facts: Facts) -> list[Step]:
@@ -41,9 +41,9 @@ def _body(body: list[Step], facts: Facts) -> list[Step]:
         elif isinstance(step, s.Set):
             steps.append(s.Set(step.target, _term(step.value, facts), step.site))
         elif isinstance(step, s.Roll):
-            steps.append(step._replace(dice=_term(step.dice, facts)))
+            steps.append(step.with_dice(_term(step.dice, facts)))
         else:
-            steps.append(step._replace(arguments=tuple([_term(it, facts) for it in step.arguments])))
+            steps.append(step.with_arguments([_term(it, facts) for it in step.arguments]))
             if step.function not in facts.returning:
                 # What came after it is gone, so a slice that leaves the call aside mustn't run on.
                 steps.append(s.Set(None, _NEVER_RETURNS))
@@ -61,8 +61,8 @@ def _loop(loop: s.Loop, body: list[Step]) -> list[Step]:
         return []
     counts, first = loop.counts, body[0]
     if counts and isinstance(first, s.If) and first.test.head == o.MORE and first.test.parts[0].head is counts[0]:
-        return [loop._replace(body=body, counts=(counts[0], first.test.parts[1]))]
-    return [loop._replace(body=body, counts=None)]
+        return [s.Loop(body, loop.endless, loop.site, (counts[0], first.test.parts[1]))]
+    return [s.Loop(body, loop.endless, loop.site)]
 
 
 def _term(term: Term, facts: Facts) -> Term:

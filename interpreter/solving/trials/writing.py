@@ -279,7 +279,7 @@ class TrialWriter(Writer):
     def leave(self, depth: int, step: s.Leave) -> None:
         if self._targets and step.value:
             self._give(depth, step)
-            step = step._replace(value=None)
+            step = s.Leave(None, step.site)
         super().leave(depth, step)
 
     def call(self, step: s.Call, third: str) -> str:

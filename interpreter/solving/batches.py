@@ -52,9 +52,10 @@ def each_row(value: Value, rows: int) -> Iterable[Value]:
     return value if type(value) is Column else repeat(value, rows)
 
 
-def keys_of(values: Iterable[Value]) -> list[tuple[Value, ...]]:
-    """For each row, a tuple of those values that are columns."""
-    return list(zip(*[it for it in values if type(it) is Column], strict=True))
+def keys_of(values: Iterable[Value]) -> Sequence[Value]:
+    """For each row, what tells it apart in those values that are columns. If none is, there is one key for all."""
+    columns = [it for it in values if type(it) is Column]
+    return list(zip(*columns, strict=True)) if columns[1:] else columns[0] if columns else [()]
 
 
 def same_in_each(values: Iterable[Value]) -> list[Value]:
@@ -79,7 +80,7 @@ def at_row(values: Iterable[Value], row: int) -> list[Value]:
     return [it[row] if type(it) is Column else it for it in values]
 
 
-def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -> list[Value]:
+def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -> Iterable[Value]:
     """The function of each row. The commonest are written out, which is several times quicker than calling them."""
     if function is b.choose:
         return [then if test else otherwise for test, then, otherwise in zip(*columns)]  # noqa: B905
@@ -89,7 +90,7 @@ def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -
         return [other if other < one else one for one, other in zip(*columns)]  # noqa: B905
     if function is b.item:
         return [items[at - 1] if 0 < at <= len(items) else b.item(items, at) for items, at in zip(*columns)]  # noqa: B905
-    return list(zip(*columns) if function is b.tuple_of else map(function, *columns))  # noqa: B905
+    return zip(*columns) if function is b.tuple_of else map(function, *columns)  # noqa: B905
 
 
 def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, Weight]:
@@ -186,14 +187,22 @@ class Batch:
     def spread(self, outcomes: list[Ways], keeps_whole: bool) -> Value:
         """The same, with outcomes of its own for each row."""
         values, ways, totals, _ = zip(*outcomes, strict=True)
-        weights, total, counts = self.weights, lcm(*set(totals)), list(map(len, values))
+        weights, total = self.weights, lcm(*set(totals))
         if total >> MOST_BITS and not keeps_whole:
             weights, total = list(map(truediv, weights, totals)), 1
         elif totals.count(total) < len(totals):
             weights = [weight * (total // own) for weight, own in zip(weights, totals, strict=True)]
-        self._change_columns(_repeated, counts)
-        self.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
         self.total *= total
+        if not self.cells and Column not in map(type, self.values.values()):
+            # Rows will differ only in their outcomes, so they are merged as they are made.
+            sums: dict[Value, Weight] = {}
+            for weight, own, own_ways in zip(weights, values, ways, strict=True):
+                for value, one in zip(own, own_ways):  # noqa: B905
+                    sums[value] = sums[value] + weight * one if value in sums else weight * one
+            self.weights = list(sums.values())
+            return column_of(sums)
+        self._change_columns(_repeated, list(map(len, values)))
+        self.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
         return column_of(chain.from_iterable(values))
 
     def _change_columns(self, change: Callable[[Column, Value], Iterable[Value]], times: Value) -> None:
@@ -211,6 +220,8 @@ class Batch:
         variables = [key for key, it in values.items() if type(it) is Column]
         if not (columns := [*map(values.__getitem__, variables), *self.cells.values()]):
             self.weights = [sum(self.weights)]
+            return
+        if len(columns) == 1 and len(set(columns[0])) == len(self.weights):
             return
         sums = added_up(zip(*columns, strict=True) if columns[1:] else columns[0], self.weights)
         self.weights = list(sums.values())

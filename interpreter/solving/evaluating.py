@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import repeat
 from operator import add, itemgetter, not_
 from typing import TYPE_CHECKING
@@ -59,6 +60,8 @@ def _of_columns(operation: Operation, parts: list[Value], batch: Batch, solver: 
         return parts[0]
     if function is add and type(parts[0]) is int and not parts[0] and type(parts[1][0]) is int:
         return parts[1]
+    if function is len and len(sizes := set(map(len, parts[0]))) == 1:
+        return sizes.pop()
     if function is b.item and type(position := parts[1]) is int and position > 0:
         with suppress(IndexError):
             return column_of(map(itemgetter(position - 1), parts[0]))
@@ -84,10 +87,14 @@ def own_arguments(operation: Operation, batch: Batch, solver: Solver) -> tuple[V
     """The run and the world, if it takes them."""
     if not operation.takes_world:
         return (solver,) if operation.takes_run else ()
-    for place in (*operation.reads, *operation.writes) if batch.cells else ():
-        if place.part in ("field", "state") or place == places.SETUP:
-            raise Unsuited  # It would look for them in the world, and they are in columns.
+    if batch.cells and _touches_cells(operation):
+        raise Unsuited  # It would look for them in the world, and they are in columns.
     return (solver, batch.world) if operation.takes_run else (batch.world,)
+
+
+@lru_cache(maxsize=1024)
+def _touches_cells(operation: Operation) -> bool:
+    return any(it.part in ("field", "state") or it == places.SETUP for it in (*operation.reads, *operation.writes))
 
 
 def _choice(term: Term, batch: Batch, solver: Solver) -> Value:

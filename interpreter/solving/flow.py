@@ -97,8 +97,9 @@ def _visits(
         shares, leaves = [(target, chance / away) for target, chance in row.items()], leaving[state] / away
         for target, share in shares:
             entering[target] += entering[state] * share
-            sources[target] |= feeders
-            sources[target] -= {state, target}
+            sources[target].update(feeders)
+            sources[target].discard(state)
+            sources[target].discard(target)
         for source, arriving in feeding:
             own = onward[source]
             for target, share in shares:

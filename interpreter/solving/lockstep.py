@@ -108,6 +108,7 @@ class Lockstep:
         """How many rows a routine made for each that came to it, when it was last entered."""
         self._times_called: dict[str, int] = {}
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
+        self._visited: set[Line] = set()
         self._known: dict[object, dict[object, Ways]] = {}
 
     def solve(
@@ -342,7 +343,15 @@ class Lockstep:
     def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
         self._merge(batch, line.before)
         given = [value_of(it, batch, self.solver) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
-        return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
+        if line in self._visited or len(set(keys_of(given))) < len(batch.weights):
+            return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
+        # No two rows share a case, and most rolls are come to only once.
+        self._visited.add(line)
+        batch.keep(line.after)
+        self._note_lost(batch, each := self._dice(step, given[0]), call)
+        self._use(step, line, given, each, batch)
+        batch.keep(line.after)
+        return batch
 
     def _merge(self, batch: Batch, needed: Variables) -> None:
         batch.keep(needed)
@@ -360,18 +369,32 @@ class Lockstep:
 
     def _rolled(self, step: s.Roll, line: Line, given: list[Value], cases: int) -> list[Ways]:
         """`given` has the dice, and then the fixed parts of the use."""
-        rolled, dice = self.solver.rolled, given[0] if type(given[0]) is Column else given[:1]
-        each = [_ways_of(rolled(_NO_WORLD, step.site, it, step.faces)) for it in dice]
+        each = self._dice(step, given[0])
         if not line.use:
             return each
-        each = each if self.solver.fractions else [it.shortened() for it in each]
-        batch = Batch.of_cases(cases, w.new_world())
-        batch.values.update(zip(line.use.fixed, given[1:], strict=True))
-        batch.values[step.target] = self._multiplied(batch, each)
-        batch.values[_RESULT] = value_of(line.use.term, batch, self.solver)
-        found = by_case([batch], _RESULT, [it.lost for it in each] * (cases // len(each)))
+        self._use(step, line, given, each, batch := Batch.of_cases(cases, w.new_world()))
+        found = by_case([batch], step.target, [it.lost for it in each] * (cases // len(each)))
         self.solver.bytes += sum([500 + 50 * len(it.values) for it in found])
         return found
+
+    def _dice(self, step: s.Roll, dice: Value) -> list[Ways]:
+        rolled = self.solver.rolled
+        each = [
+            _ways_of(rolled(_NO_WORLD, step.site, it, step.faces)) for it in (dice if type(dice) is Column else [dice])
+        ]
+        return each if self.solver.fractions else [it.shortened() for it in each]
+
+    def _use(self, step: s.Roll, line: Line, given: list[Value], each: list[Ways], batch: Batch) -> None:
+        """Gives the roll's target each outcome, or what is made of that."""
+        batch.values.pop(step.target, None)
+        batch.values.update(zip(line.use.fixed if line.use else (), given[1:], strict=True))
+        batch.values[step.target] = self._multiplied(batch, each)
+        if line.use:
+            batch.values[step.target] = value_of(line.use.term, batch, self.solver)
+
+    def _note_lost(self, batch: Batch, each: list[Ways], call: _Call) -> None:
+        if any(lost := [it.lost for it in each]):
+            call.lost.append(self.solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
 
     def _solved(self, name: str, batch: Batch | None, call: _Call, given: list[Value], cases: int) -> list[Ways]:
         """`given` has the arguments; and then, if the call reads the world, the values of the batch's cells."""
@@ -410,14 +433,13 @@ class Lockstep:
         if remembers and dead and any(id(it) not in map(id, given) for it in dead):
             given = batch.merge_by(given)  # As when many keys of a table lead to one row.
         each = self._outcomes(given, outcomes, line if remembers else None)
-        if any(lost := [it.lost for it in each]):
-            call.lost.append(self.solver.divide(sum(map(mul, batch.weights, cycle(lost))), batch.total))
+        self._note_lost(batch, each, call)
         batch.values[target] = self._multiplied(batch, each)
         return batch
 
     def _outcomes(self, given: list[Value], outcomes: _Outcomes, line: Line | None) -> list[Ways]:
         """For each row, or for all. If they depend on nothing else, they are remembered for the `line`."""
-        keys = keys_of(given) or [()]
+        keys = keys_of(given)
         known = self._known.setdefault((line, *same_in_each(given)), {}) if line else {}
         new = {key: row for row, key in enumerate(keys) if key not in known}
         while new:

@@ -74,7 +74,7 @@ class Transitions:
         reads = [it for it in varying if cells[it] in effects.writes or cells[it] in effects.reads]
         given = [*arguments, *map(batch.read, reads)]
         setting, rows = _setting(batch, varying, reads), set[object](keys_of(given))
-        if not writes or not 0 < len(rows) <= _MOST_ROWS:
+        if not writes or not 1 < len(rows) <= _MOST_ROWS:
             return None
         if len(self._met) > _MOST_SETTINGS:
             self._met.clear()

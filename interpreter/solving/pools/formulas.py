@@ -416,7 +416,7 @@ def reachable(roots: Iterable[Value], stop: Callable[[Formula], bool] | None = N
 def for_each_row(function: Function, columns: Sequence[Iterable[Value]]) -> list[Value]:
     """A column is a list with a value for each row, or a `repeat` of one value. At least one is a list."""
     try:
-        return mapped(function, columns)
+        return list(mapped(function, columns))
     except (Failure, *SENSELESS):
         return [_or_zero(function, row) for row in zip(*columns)]  # noqa: B905
 

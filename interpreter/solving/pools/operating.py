@@ -21,7 +21,8 @@ from .formulas import COMPARISONS, SENSELESS, Draw, Formula, Function, Sum, Unsu
 from .lists import Lists, Runs, is_list
 from .ranks import compared
 
-_PLAIN = {*COMPARISONS, operator.add, operator.sub, operator.mul, min, max}
+PLAIN = {*COMPARISONS, operator.add, operator.sub, operator.mul, min, max, b.whole}
+"""Of whole numbers that are known, these can just be called."""
 _UNKNOWN = frozenset([Runs, Formula, Sum, UpTo, Draw])
 _NEVER_FAIL = {operator.add, operator.sub, operator.mul, operator.neg, operator.floordiv, operator.mod, abs, min, max}
 _NEVER_FAIL |= {operator.getitem, len, b.is_none, b.is_in, b.between}
@@ -55,8 +56,6 @@ class Operator:
 
     def apply(self, operation: Operation, parts: list[Value]) -> Value:
         function = operation.function
-        if function in _PLAIN and len(parts) == 2 and type(parts[0]) is type(parts[1]) is int:
-            return function(*parts)
         is_known = _UNKNOWN.isdisjoint(map(type, parts))
         if not is_known:
             if (found := self._understood(function, parts)) is not NotImplemented:

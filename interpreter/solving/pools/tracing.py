@@ -32,7 +32,7 @@ from .formulas import Formula, Formulas, Unsuited, bounds, is_whole
 from .hands import Dealer
 from .lists import Lists, Run, Runs, is_list, runs_of
 from .loops import LoopFacts, loop_facts
-from .operating import Operator
+from .operating import PLAIN, Operator
 
 _MOST_STEPS = 100_000
 _MOST_EXITS = 200
@@ -321,15 +321,16 @@ class Tracer:
             return head.value
         if head.function is b.choose:
             return self._choice(term, values)
-        parts = []
+        parts, are_whole = [], True
         for part in term.parts:  # Most are leaves, which aren't worth a call.
             leaf: Value = part.head
             kind = type(leaf)
-            parts.append(
-                leaf.value if kind is Const else values.get(leaf) if kind is Local else self.term(part, values)
-            )
+            value = leaf.value if kind is Const else values.get(leaf) if kind is Local else self.term(part, values)
+            parts.append(value)
+            if type(value) is not int:
+                are_whole = False
         try:
-            return self.operator.apply(head, parts)
+            return head.function(*parts) if are_whole and head.function in PLAIN else self.operator.apply(head, parts)
         except Failure as failure:
             self._may_fail(True, str(failure))
             raise _AlwaysFails from None

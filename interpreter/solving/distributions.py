@@ -34,8 +34,10 @@ class Ways(NamedTuple):
 
     def shortened(self) -> Ways:
         """As floats, if the total is long."""
-        total = self.total
-        return self._replace(weights=[it / total for it in self.weights], total=1) if total >> MOST_BITS else self
+        return self.as_floats() if self.total >> MOST_BITS else self
+
+    def as_floats(self) -> Ways:
+        return Ways(self.values, [it / self.total for it in self.weights], 1, self.lost)
 
 
 class Distribution:

@@ -22,7 +22,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import compress, cycle
-from operator import mul, not_
+from operator import attrgetter, mul, not_
 from typing import TYPE_CHECKING
 
 from ..compiling import steps as s
@@ -44,6 +44,7 @@ from .batches import (
     Unsuited,
     at_row,
     by_case,
+    column_of,
     each_row,
     joined,
     keys_of,
@@ -54,7 +55,7 @@ from .batches import (
 from .distributions import Distribution, Ways, Weight
 from .evaluating import own_arguments, test_of, value_of
 from .lines import Line, lines_of
-from .transitions import Transition, Transitions
+from .transitions import Transitions
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -65,6 +66,8 @@ _MOST_BATCHES = 8
 _DEEPEST_CALLS = 30
 _WORTH_COMPILING = 6
 """The calls after which a routine that does the same for every row is compiled after all."""
+_MOST_REPEATED = 2_000
+"""Rows, for a transition."""
 _MOST_GROWTH = 4
 """Cases never merge with one another, so a transition may make more rows than the call that it saves."""
 _WORD = 64
@@ -74,6 +77,8 @@ _MUCH_WORK = 5_000_000
 """After so much, rows that are too unlikely to matter are left."""
 _RESULT, _NOWHERE = c.local(), c.local()
 _NO_WORLD = w.new_world()
+_VALUES = attrgetter("values")
+_CELL_SETTERS = w.set_field, w.set_state
 
 _Outcomes = Callable[[list[Value], int], list[Ways]]
 """Finds those of several *cases* at once: so many distinct rows of what is given."""
@@ -151,16 +156,19 @@ class Lockstep:
             raise Unsuited
         for line in lines:
             step = line.step
-            if type(step) is s.Set:
-                if line.acts:
-                    batches = [part for it in batches for part in self._act(step, it)]
-                    continue
+            if type(step) is s.Set and not line.acts:
                 for batch in batches:
                     batch.values[step.target] = value_of(step.value, batch, self.solver)
             elif type(step) is s.If:
                 batches = self._branch(step, line, batches, call)
+            elif type(step) is s.Set:
+                before, batches = batches, []
+                for batch in before:
+                    batches += self._act(step, batch)
             elif type(step) is s.Call:
-                batches = [end for it in batches for end in self._enter(step, line, it, call)]
+                before, batches = batches, []
+                for batch in before:
+                    batches += self._enter(step, line, batch, call)
                 if len(batches) > 1:
                     batches = self._joined(batches, line.after)
             elif type(step) is s.Roll:
@@ -247,30 +255,33 @@ class Lockstep:
         """A cell may be set to a column. Rows that differ in any other change to the world go their own ways."""
         operation: Value = step.value.head
         parts = [value_of(it, batch, self.solver) for it in step.value.parts]
-        sets_cell = operation.function in (w.set_field, w.set_state) and places.SETUP not in operation.writes
+        sets_cell = operation.function in _CELL_SETTERS and places.SETUP not in operation.writes
         if sets_cell:
             batch.values[_RESULT] = parts.pop()
-        ways = [(parts, batch)]
-        if Column in map(type, parts):
-            self._have_parted, keys = True, keys_of(parts)
-            if len(rows := {key: row for row, key in enumerate(keys)}) > _MOST_BATCHES:
-                raise Unsuited
-            ways = [(at_row(parts, row), batch.where([it == key for it in keys])) for key, row in rows.items()]
-        for own, part in ways:
-            if sets_cell:
-                cell = own[0] + own[1] if operation.function is w.set_field else (own[0], own[1])
-                if type(value := part.values.pop(_RESULT)) is Column or self._have_parted:
-                    self.cells[cell] = operation.writes[0]
-                part.write(cell, value)
-            else:
-                part.values[step.target] = operation.function(*own_arguments(operation, part, self.solver), *own)
-        return [part for _, part in ways]
+        if Column not in map(type, parts):
+            return [self._do(step, parts, sets_cell, batch)]
+        self._have_parted, keys = True, keys_of(parts)
+        if len(rows := {key: row for row, key in enumerate(keys)}) > _MOST_BATCHES:
+            raise Unsuited
+        ways = [(at_row(parts, row), batch.where([it == key for it in keys])) for key, row in rows.items()]
+        return [self._do(step, own, sets_cell, part) for own, part in ways]
+
+    def _do(self, step: s.Set, parts: list[Value], sets_cell: bool, batch: Batch) -> Batch:
+        operation: Value = step.value.head
+        if sets_cell:
+            cell = parts[0] + parts[1] if operation.function is w.set_field else (parts[0], parts[1])
+            if type(value := batch.values.pop(_RESULT)) is Column or self._have_parted:
+                self.cells[cell] = operation.writes[0]
+            batch.write(cell, value)
+        else:
+            batch.values[step.target] = operation.function(*own_arguments(operation, batch, self.solver), *parts)
+        return batch
 
     def _enter(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
         name, regions, target = step.function, self.stages.regions, step.target or _NOWHERE
         if name in call.names or call.depth > _DEEPEST_CALLS:
             raise Unsuited
-        if name in regions.rolling and regions.is_solved(call.names[-1], name):
+        if name not in regions.changing and name in regions.rolling and regions.is_solved(call.names[-1], name):
             reads = name in regions.reading
             if not (reads and batch.cells) or name in regions.pools or name in regions.summed:
                 self._merge(batch, line.before)
@@ -278,12 +289,9 @@ class Lockstep:
                 given += batch.cells.values() if reads else ()
                 solved = partial(self._solved, name, batch if reads else None, call)
                 return [self._spread(batch, given, solved, target, line, call, remembers=not reads)]
-        is_repeated = name in self._growth and batch.cells and self._transitions.suits(name)
-        if is_repeated:
-            self._merge(batch, line.before)
+        if batch.cells and name in self._growth and self._transitions.suits(name):
+            return self._repeat(step, line, batch, call)
         arguments = [value_of(it, batch, self.solver) for it in step.arguments]
-        if is_repeated and (transition := self._transitions.of(name, arguments, batch, self.cells)):
-            return self._take(transition, step, line, arguments, batch, call)
         if name not in regions.rolling and not batch.cells and Column not in map(type, arguments):
             self._times_called[name] = self._times_called.get(name, 0) + 1
             if self._times_called[name] > _WORTH_COMPILING:
@@ -305,27 +313,30 @@ class Lockstep:
             self._growth[name] = (self.rows - made) / rows
         return ends
 
-    def _take(
-        self, transition: Transition, step: s.Call, line: Line, arguments: list[Value], batch: Batch, call: _Call
-    ) -> list[Batch]:
-        name, count = step.function, len(arguments)
+    def _repeat(self, step: s.Call, line: Line, batch: Batch, call: _Call) -> list[Batch]:
+        """Makes a call as a transition, if that pays."""
+        self._merge(batch, line.before)
+        name, arguments = step.function, [value_of(it, batch, self.solver) for it in step.arguments]
+        transition, count = self._transitions.of(step, arguments, batch, self.cells), len(arguments)
+        given = [*arguments, *[Column(each_row(batch.read(it), len(batch.weights))) for it in transition.reads]]
+        if len(batch.weights) > _MOST_REPEATED or not transition.pays(given):
+            return self._follow(step, line, arguments, batch, call)
 
         def outcomes(given: list[Value], cases: int) -> list[Ways]:
             own, made = _Call((*call.names, name), call.depth + 1, call.floor, []), self.rows
             start = Batch.of_cases(cases, w.close(batch.world).copy())
-            for cell, value in zip(transition.reads, given[count:], strict=False):
-                start.write(cell, value)
+            for cell, value in zip(transition.reads, given[count:], strict=True):
+                start.write(cell, column_of(value))
             ends = self._call(name, given[:count], start, own)
             if own.lost or self.rows - made > _MOST_GROWTH * self._growth[name] * cases:
                 raise Unsuited
             for end in ends:
                 gave = [end.values[_RESULT]] if step.target else []
                 end.values[_RESULT] = transition.result(end, gave, self.cells)
-            return by_case(ends, _RESULT, [0] * cases)
+            return [it if self.solver.fractions else it.as_floats() for it in by_case(ends, _RESULT, [0] * cases)]
 
-        given = [*arguments, *map(batch.read, transition.reads), transition.setting]
         try:
-            each = self._outcomes(given, outcomes, line)
+            each = self._outcomes(given, outcomes, transition.known)
         except Unsuited:
             self._transitions.give_up(name)
             return self._follow(step, line, arguments, batch, call)
@@ -432,15 +443,15 @@ class Lockstep:
         batch.keep(line.after)
         if remembers and dead and any(id(it) not in map(id, given) for it in dead):
             given = batch.merge_by(given)  # As when many keys of a table lead to one row.
-        each = self._outcomes(given, outcomes, line if remembers else None)
+        known = self._known.setdefault((line, *same_in_each(given)), {}) if remembers else {}
+        each = self._outcomes(given, outcomes, known)
         self._note_lost(batch, each, call)
         batch.values[target] = self._multiplied(batch, each)
         return batch
 
-    def _outcomes(self, given: list[Value], outcomes: _Outcomes, line: Line | None) -> list[Ways]:
-        """For each row, or for all. If they depend on nothing else, they are remembered for the `line`."""
+    def _outcomes(self, given: list[Value], outcomes: _Outcomes, known: dict[object, Ways]) -> list[Ways]:
+        """For each row, or for all. Those of new cases are added to the `known`."""
         keys = keys_of(given)
-        known = self._known.setdefault((line, *same_in_each(given)), {}) if line else {}
         new = {key: row for row, key in enumerate(keys) if key not in known}
         while new:
             some = [new.popitem() for _ in range(min(len(new), _MOST_CASES))]
@@ -452,7 +463,7 @@ class Lockstep:
     def _multiplied(self, batch: Batch, each: list[Ways]) -> Value:
         """Gives the rows their outcomes, which are for each or for all, and returns the column of those."""
         solver = self.solver
-        if (rows := sum([len(it.values) for it in each]) * len(batch.weights) // len(each)) > MOST_ROWS:
+        if (rows := sum(map(len, map(_VALUES, each))) * len(batch.weights) // len(each)) > MOST_ROWS:
             raise Unsuited
         solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
         solver.count(50)

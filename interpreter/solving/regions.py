@@ -44,7 +44,7 @@ class Regions:
         """The stretches that hold hands. They are not among `routines` unless their hands must be listed."""
         self.circling: set[str] = set()
         """Those with a loop that rolls, and may come back to where it was."""
-        self._changing = sliced.changing
+        self.changing = sliced.changing
         self._dealing: set[str] = set()
         self._joined: set[str] = set()
         self._outliner = Outliner(self._dealing, self.reading, self.rolling, self._is_contained_step)
@@ -80,12 +80,12 @@ class Regions:
 
     def is_solved(self, caller: str, callee: str) -> bool:
         apart = self._apart and caller != ENTRY and self._components[caller] != self._components[callee]
-        return apart and callee not in self._changing
+        return apart and callee not in self.changing
 
     def _changes(self, step: Step) -> bool:
         if isinstance(step, s.Set):
             return step.act is not None and step.act != o.FAIL
-        return isinstance(step, s.Call) and step.function in self._changing
+        return isinstance(step, s.Call) and step.function in self.changing
 
     def rolls(self, body: list[Step]) -> int:
         return rolls(body, self.rolling)

@@ -13,47 +13,55 @@ then on is just one roll, whose results are new values for those fields.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from itertools import repeat
 
+from ..compiling.steps import Call
 from ..core import places
 from ..core.places import Place
 from ..runtime import world as w
 from ..values.types import Value
 from .batches import Batch, Cell, Unsuited, keys_of, packed, same_in_each, within
+from .distributions import Ways
 from .effects import Effects, effects_of
 from .regions import Regions
 
-_MOST_ROWS = 2_000
 _MOST_SETTINGS = 50
 
 
-class Transition(NamedTuple):
-    """The call's `setting` is all that it could depend on, apart from its arguments and the cells that it `reads`."""
+class Transition:
+    """Of one call in one `setting`: all that it could depend on, apart from its arguments and the cells that it reads."""
 
-    setting: tuple[Value, ...]
-    reads: list[Cell]
-    writes: list[Cell]
-    """Some of those."""
+    def __init__(self, setting: tuple[Value, ...], varying: list[Cell], cells: Mapping[Cell, Place], effects: Effects):
+        self.setting = setting
+        self.writes = [it for it in varying if cells[it] in effects.writes]
+        self.reads = [it for it in varying if cells[it] in effects.writes or cells[it] in effects.reads]
+        self.known: dict[object, Ways] = {}
+        """For each case, the ways to each `result`."""
+        self._last: set[object] = set()
+
+    def pays(self, given: list[Value]) -> bool:
+        """Whether most of the rows came to it last time too."""
+        before, self._last = self._last, set(keys_of(given))
+        return bool(self.writes) and 2 * len(self._last & before) > len(self._last) > 1
 
     def result(self, end: Batch, given: list[Value], cells: Mapping[Cell, Place]) -> Value:
         """What the call gave, and the cells that it writes, in one."""
-        if _setting(end, within(end.world, cells), self.reads) != self.setting:
+        if _setting(end, within(end.world, cells)) != self.setting:
             raise Unsuited  # It has changed something else.
         return packed([*given, *map(end.read, self.writes)])
 
 
-def _setting(batch: Batch, varying: list[Cell], reads: list[Cell]) -> tuple[Value, ...]:
-    world = batch.world_with([(it, None) for it in varying])
+def _setting(batch: Batch, varying: list[Cell]) -> tuple[Value, ...]:
+    world = batch.world_with(zip(varying, repeat(None)))
     world[w.NOW] = world[w.AGENDA] = None
-    return (*world, *reads)
+    return (*world, len(varying))
 
 
 class Transitions:
     def __init__(self, regions: Regions) -> None:
         self._regions = regions
         self._effects: dict[str, Effects | None] = {}
-        self._met: dict[object, set[object]] = {}
-        """For each call and setting, its rows when it was last made."""
+        self._made: dict[object, Transition] = {}
 
     def suits(self, name: str) -> bool:
         if name not in self._effects:
@@ -66,18 +74,13 @@ class Transitions:
     def give_up(self, name: str) -> None:
         self._effects[name] = None
 
-    def of(self, name: str, arguments: list[Value], batch: Batch, cells: Mapping[Cell, Place]) -> Transition | None:
-        """None unless most of the rows came to it last time too."""
-        effects, varying = self._effects[name], within(batch.world, cells)
-        assert effects
-        writes = [it for it in varying if cells[it] in effects.writes]
-        reads = [it for it in varying if cells[it] in effects.writes or cells[it] in effects.reads]
-        given = [*arguments, *map(batch.read, reads)]
-        setting, rows = _setting(batch, varying, reads), set[object](keys_of(given))
-        if not writes or not 1 < len(rows) <= _MOST_ROWS:
-            return None
-        if len(self._met) > _MOST_SETTINGS:
-            self._met.clear()
-        key = name, setting, *same_in_each(given)
-        before, self._met[key] = self._met.get(key, set()), rows
-        return Transition(setting, reads, writes) if 2 * len(rows & before) > len(rows) else None
+    def of(self, call: Call, arguments: list[Value], batch: Batch, cells: Mapping[Cell, Place]) -> Transition:
+        setting = _setting(batch, varying := within(batch.world, cells))
+        key = call, setting, *same_in_each(arguments)
+        if not (found := self._made.get(key)):
+            if len(self._made) > _MOST_SETTINGS:
+                self._made.clear()
+            effects = self._effects[call.function]
+            assert effects
+            found = self._made[key] = Transition(setting, varying, cells, effects)
+        return found

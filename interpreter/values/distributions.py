@@ -7,13 +7,14 @@ the weights then add up to just under the denominator.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, reduce
-from itertools import combinations_with_replacement, compress, count, takewhile
+from itertools import combinations_with_replacement, count, takewhile
 from math import comb, factorial, gcd, lcm, prod
 from typing import Generic, NamedTuple, TypeVar
 
 from .convolution import convolve
 from .dice import KEEPS, Dice, Group, Pool, Suffix, keep_or_score
 from .limits import Failure
+from .packing import packed_power, packed_sum, packed_work
 
 _V = TypeVar("_V")
 _W = TypeVar("_W")
@@ -143,28 +144,10 @@ def _add(first: Weights[int], second: Weights[int], work: _Work) -> Weights[int]
 
 
 def _add_packed(first: Weights[int], second: Weights[int], work: _Work) -> Weights[int]:
-    """With each side's weights laid side by side in one long integer, a single product adds every pair."""
     total = first.total * second.total
-    width = total.bit_length() // 8 + 1
-    values = range(min(first.ways) + min(second.ways), max(first.ways) + max(second.ways) + 1)
-    work.spend(_packed_work(len(values) * width))
-    sides = [[it.get(value, 0) for value in range(min(it), max(it) + 1)] for it in (first.ways, second.ways)]
-    sums = _unpacked(_packed(sides[0], width) * _packed(sides[1], width), len(values), width)
-    return Weights(dict(compress(zip(values, sums, strict=True), sums)), total)
-
-
-def _packed_work(size: int) -> int:
-    """Of a product of so many bytes."""
-    return int(size**1.6) // 400
-
-
-def _packed(weights: list[int], width: int) -> int:
-    return int.from_bytes(b"".join([it.to_bytes(width, "little") for it in weights]), "little")
-
-
-def _unpacked(packed: int, number: int, width: int) -> list[int]:
-    laid, read = packed.to_bytes(number * width, "little"), int.from_bytes
-    return [read(laid[at : at + width], "little") for at in range(0, len(laid), width)]
+    values = max(first.ways) + max(second.ways) - min(first.ways) - min(second.ways) + 1
+    work.spend(packed_work(values * (total.bit_length() // 8 + 1)))
+    return Weights(packed_sum(first.ways, second.ways), total)
 
 
 def sum_of(size: int, ways: dict[int, int]) -> dict[int, int]:
@@ -182,27 +165,10 @@ def _sum_of(size: int, die: Weights[int], work: _Work) -> Weights[int]:
     if sum(die.ways.values()) == die.total:
         if steps > 100 * (len(die.ways) - 1):  # Few faces, far apart.
             return reduce(lambda so_far, _: _add(so_far, die, work), range(size), _certain(0))
-        if (packing := _packed_work(size * steps * width)) < size * steps * (8 + len(die.ways)):
+        if (packing := packed_work(size * steps * width)) < size * steps * (8 + len(die.ways)):
             work.spend(packing + 3 * size * steps)
-            return Weights(_packed_power(die, size, stride), die.total**size)
+            return Weights(packed_power(die.ways, size, stride), die.total**size)
     return _sum_of_kinds([(size, die)], work)
-
-
-def _packed_power(die: Weights[int], size: int, stride: int) -> dict[int, int]:
-    """Packing is working out a polynomial P at a large x. Half the width will do, if it is worked out at -x as well.
-
-    The sum of the two powers then has only the even terms, and their difference only the odd ones.
-    """
-    half = ((max(die.ways.values()) * die.total ** (size - 1)).bit_length() + 15) // 16
-    lowest, highest = min(die.ways), max(die.ways)
-    weights = [die.ways.get(value, 0) for value in range(lowest, highest + 1, stride)]
-    even, odd = _packed(weights[::2], 2 * half), _packed(weights[1::2], 2 * half) << 8 * half
-    plus, minus = (even + odd) ** size, (even - odd) ** size
-    values = range(size * lowest, size * highest + 1, stride)
-    sums = [0] * len(values)
-    sums[::2] = _unpacked(plus + minus >> 1, len(values[::2]), 2 * half)
-    sums[1::2] = _unpacked(plus - minus >> 1 + 8 * half, len(values[1::2]), 2 * half)
-    return dict(compress(zip(values, sums, strict=True), sums))
 
 
 def _sum_of_kinds(kinds: list[tuple[int, Weights[int]]], work: _Work) -> Weights[int]:

@@ -18,6 +18,7 @@ from math import prod
 from operator import itemgetter
 from typing import NamedTuple
 
+from ...values.packing import unpacked
 from ...values.types import Value
 from .formulas import Formula, Unsuited, for_each_row, reachable
 from .planning import Column, Plan, Unknown, orders
@@ -156,11 +157,12 @@ class Table:
         if any(self.plan.gains):
             slot, rows, tallies, weights = self._slot, [], [], []
             for row, packed in enumerate(self.weights):
-                laid = packed.to_bytes(packed.bit_length() // 8 + 1, "little")
-                for at in range(0, len(laid), slot):
-                    if weight := int.from_bytes(laid[at : at + slot], "little"):
+                for tally, weight in enumerate(
+                    unpacked(packed, packed.bit_length() // (8 * slot) + 1, slot), self._least
+                ):
+                    if weight:
                         rows.append(row)
-                        tallies.append(self._least + at // slot)
+                        tallies.append(tally)
                         weights.append(weight)
             columns = {it: [values[row] for row in rows] for it, values in columns.items()} | {self.plan.tally: tallies}
         holds = _work_out(self.plan, self.time, columns) or repeat(True)

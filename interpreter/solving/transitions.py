@@ -29,7 +29,7 @@ _MOST_SETTINGS = 50
 
 
 class Transition:
-    """Of one call in one `setting`: all that it could depend on, apart from its arguments and the cells that it reads."""
+    """Of one call in one `setting`: all that it could depend on, but for its arguments and the cells it reads."""
 
     def __init__(self, setting: tuple[Value, ...], varying: list[Cell], cells: Mapping[Cell, Place], effects: Effects):
         self.setting = setting

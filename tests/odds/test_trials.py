@@ -174,3 +174,19 @@ def test_jobs_are_shared_and_those_of_a_worker_that_dies_are_done_anyway():
         return job, os.getpid() == own
 
     assert list(shared_out(work, range(6), 2)) == [(job, job != 1) for job in range(6)]
+
+
+def test_a_default_is_blind_to_conditions_in_a_trial_too(book, tmp_path):
+    rules = book("""
+        character
+          might: whole = 10
+          hp: whole = might + d2
+          was_weak: whole = if self has weak then 1 else 0
+        condition weak(victim: character) once
+          modify victim.might -= 5
+        rule look(victim: character) -> whole
+          return victim.hp + 100 * victim.was_weak + 1000 * victim.might
+    """)
+    (sheet := tmp_path / "ada.toml").write_text('[[conditions]]\nname = "weak"\n')
+    for how in ({"exact": True}, {"trials": 100, "seed": 1}):
+        assert set(rules.odds("look", {"victim": sheet}, **how).outcomes) == {5011, 5012}

@@ -93,10 +93,15 @@ class Trial(Quiet):
         self.index.clear()
         self.living.clear()
         world = start.copy()
-        world[CONDITIONS], world[w.AGENDA], world[w.OPEN] = [], list(start[w.AGENDA]), True
-        if start[CONDITIONS]:
-            world[CONDITIONS] += start[CONDITIONS]
-            self.reindex(world)
+        world[CONDITIONS], world[w.AGENDA], world[w.OPEN] = (
+            list(map(list, start[CONDITIONS])),
+            list(start[w.AGENDA]),
+            True,
+        )
+        for condition, own in enumerate(start[CONDITIONS]):
+            if own[ALIVE]:
+                self.living[condition] = own[KIND]
+                self.index[own[BEARER]][own[KIND]] += (condition,)
         return world
 
     # Rolls
@@ -126,15 +131,11 @@ class Trial(Quiet):
 
     # Conditions
 
-    def reindex(self, world: World) -> None:
-        """After a change that didn't keep the index, or that left a condition as a tuple."""
-        world[CONDITIONS][:] = map(list, world[CONDITIONS])
-        self.index.clear()
-        self.living.clear()
-        for condition, (kind, bearer, alive, *_) in enumerate(world[CONDITIONS]):
-            if alive:
-                self.living[condition] = kind
-                self.index[bearer][kind] += (condition,)
+    def reindex(self, world: World, bearer: int) -> None:
+        """After its list of conditions was replaced."""
+        self.index.pop(bearer, None)
+        for condition in world[bearer + BORNE]:
+            self.index[bearer][world[CONDITIONS][condition][KIND]] += (condition,)
 
     def among(self, kinds: frozenset[int]) -> tuple[int, ...]:
         self.steps -= len(self.living)

@@ -55,7 +55,6 @@ _QUICKER: dict[Callable[..., object], str] = {
 }
 """By an operation's function. `{call}` is the call of that, for the cases that aren't written out. `{first}` is `{0}`,
 where that is the first thing to be worked out."""
-_KEEP_INDEX = (w.begin, w.end, w.revive, b.stop)
 _MAKE_DICE = (o.DICE.function, o.ADD_DICE.function, o.SCALE_DICE.function, o.FIXED_DICE.function)
 
 _FEW_STEPS = 10
@@ -189,8 +188,8 @@ class TrialWriter(Writer):
             self._fire(depth, step, self.variable(step.target))
         else:
             super().step(depth, step)
-            if act and act.function not in _KEEP_INDEX and any(map(_holds_conditions, act.writes)):
-                self.line(depth, f"if {_CONDITIONS}: X.reindex(W)")
+            if isinstance(step, s.Set) and act and act.function is w.set_field and _is_borne(step.value.parts[1]):
+                self.line(depth, f"if {_CONDITIONS}: X.reindex(W, {self.term(step.value.parts[0])})")
 
     def _roll(self, depth: int, step: s.Roll) -> None:
         roll = f"{self.names.constant(step.site)}, {self.term(step.dice)}, {step.faces}"
@@ -299,8 +298,9 @@ def _may_be_empty(items: Term) -> bool:
     return items.head != o.TUPLE
 
 
-def _holds_conditions(place: places.Place) -> bool:
-    return place.part == "kind" or place == places.SETUP
+def _is_borne(offset: Term) -> bool:
+    """A character's conditions are set aside while its defaults are worked out."""
+    return isinstance(offset.head, Const) and offset.head.value == w.BORNE
 
 
 def _few_ways(dice: Dice) -> int:

@@ -9,7 +9,9 @@ def live(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables = NO
     needed = after
     for step in reversed(body):
         if type(step) is s.Set:
-            needed = needed - {step.target} | step.value.variables
+            if step.target in needed:
+                needed = needed - {step.target}
+            needed = needed | step.value.variables
         elif type(step) is s.If:
             needed = live(step.then, needed, exit) | live(step.otherwise, needed, exit) | step.test.variables
         elif type(step) is s.Loop:

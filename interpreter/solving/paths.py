@@ -154,9 +154,8 @@ class Solver(Quiet):
 
     def apart(self, name: str, arguments: State, world: w.World | None, depth: int) -> Distribution:
         """Of a call that regions.py set apart. `world` is None if it reads none of it."""
-        frozen = tuple(world) if world else _NO_WORLD
-        if (found := self.known.get(key := (name, arguments, frozen))) is None:
-            regions, steps = self.query.stages.regions, self.steps
+        if (found := self.known.get(key := (name, arguments, world and tuple(world)))) is None:
+            regions, steps, frozen = self.query.stages.regions, self.steps, tuple(world) if world else _NO_WORLD
             # It may be used many times along one path, so less of it is left unfollowed.
             floor = self.floor / 1000
             if name in regions.summed:

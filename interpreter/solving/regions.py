@@ -175,22 +175,26 @@ class Regions:
         return found if has_loop or self.rolls(region) > 1 else None
 
     def _region(self, region: list[Step], after: Variables, is_pool: bool = False, returns: bool = False) -> list[Step]:
-        before: list[Step] = []
+        dice: dict[object, Term] = {}
         region = list(region)
         for position, step in enumerate(region):
             # Many states make the same dice, so the dice are the better thing to solve by.
             if not isinstance(step, s.Roll) or step.dice.variables & written(region[:position]):
                 break
             if step.dice.variables or step.dice.places:
-                before.append(s.Set(dice := c.local(), step.dice))
-                region[position] = step.with_dice(s.variable(dice))
+                dice[own := c.local()] = step.dice
+                region[position] = step.with_dice(s.variable(own))
         if returns:
             call, result = self._called(region, is_pool)
-            return [*before, call, s.Leave(result)]
-        outputs, added = s.in_order(written(region) & after), _only_added(region) & after
-        call, result = self._routine(region, outputs, added, is_pool)
-        parts = [s.apply(o.PART, result, Term(c.whole(at))) if outputs[1:] else result for at in range(len(outputs))]
-        return [*before, call, *(_applied(it, part, it in added) for it, part in zip(outputs, parts, strict=True))]
+            rest: list[Step] = [s.Leave(result)]
+        else:
+            outputs, added = s.in_order(written(region) & after), _only_added(region) & after
+            call, result = self._routine(region, outputs, added, is_pool)
+            parts = [
+                s.apply(o.PART, result, Term(c.whole(at))) if outputs[1:] else result for at in range(len(outputs))
+            ]
+            rest = [_applied(it, part, it in added) for it, part in zip(outputs, parts, strict=True)]
+        return [call.with_arguments([dice.get(it.head, it) for it in call.arguments]), *rest]
 
     def _summed(self, loop: s.Loop, after: Variables) -> list[Step] | None:
         if not loop.counts:

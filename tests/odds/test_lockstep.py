@@ -10,6 +10,7 @@ from brute_force import every_path
 from houserule.interpreter import RunError
 from houserule.interpreter.solving import paths
 from houserule.interpreter.solving.results import OddsError
+from houserule.interpreter.solving.transitions import Transition
 
 RULES = """
     character
@@ -149,3 +150,68 @@ def test_a_failure_after_lockstep_has_its_dice(book):
     assert (chance, error.dice) == (Fraction(1, 144), [1, 1, 1])
     with pytest.raises(RunError, match="divides by zero"):
         rules.run("ratio", dice=error.dice)
+
+
+REPEATED = """
+    character
+      hp: whole = 5
+      luck: whole = 1
+      scars: whole = 0
+    condition sick(victim: character, bouts: whole = 0) once
+      every 1 minute
+        if d2 > victim.luck - bouts
+          victim.hp = max(0, victim.hp - 1)
+        bouts = mod(bouts + victim.hp, 2)
+    condition lucky(victim: character) once
+      after 4 minutes
+        victim.luck = 2
+    condition frail(victim: character) once
+      every 1 minute
+        victim.hp = max(0, victim.hp - d2 + 1)
+        if victim.hp == 0
+          victim.scars = 1
+    rule ill(victim: character, other: character) -> whole
+      start sick(victim)
+      wait 8 minutes
+      return victim.hp
+    rule relieved(victim: character, other: character) -> whole
+      start sick(victim)
+      start lucky(victim)
+      wait 8 minutes
+      return victim.hp
+    rule scarred(victim: character, other: character) -> whole
+      start frail(victim)
+      wait 8 minutes
+      return victim.hp + 10 * victim.scars
+    rule shared(victim: character, other: character) -> whole
+      let worst = 0
+      repeat 4 times
+        worst = max(worst, hurt(victim) + hurt(other))
+      return 100 * worst + 10 * victim.hp + other.hp
+    rule hurt(who: character) -> whole
+      who.hp = clamp(who.hp - d2 + 1, 3, 5)
+      return 5 - who.hp
+    rule swapped(victim: character, other: character) -> whole
+      let high = 0
+      let low = 0
+      repeat 4 times
+        let face = d3
+        if face > high
+          let gain = face - high
+          low = high
+          high += gain
+        else
+          low = max(low, face)
+      return 10 * high + low
+"""
+
+
+@pytest.mark.parametrize("rule", ["ill", "relieved", "scarred", "shared", "swapped"])
+def test_a_call_that_is_repeated_equals_brute_force(rule, book, no_graph, monkeypatch):
+    """`relieved` changes a field that the block reads, and `scarred` comes late to a field that it writes."""
+    rules, taken, result = book(REPEATED), [], Transition.result
+    monkeypatch.setattr(Transition, "result", lambda *given: taken.append(rule) or result(*given))
+    results, _, _ = every_path(lambda throw: rules.run(rule, throw=throw).result, 600)
+    assert rules.odds(rule, fractions=True).outcomes == results
+    assert rules.odds(rule).outcomes == pytest.approx({value: float(it) for value, it in results.items()}, rel=1e-13)
+    assert bool(taken) == (rule != "swapped")

@@ -16,7 +16,7 @@ from .parser import parse
 from .tokens import Lexer, Token
 
 _T = TypeVar("_T")
-_CELL = re.compile(r"\|[ \t]*((?:[^|\\]|\\.?)*)")
+_CELL = re.compile(r"\|[ \t]*((?:[^|\\]++|\\.?)*+)")
 # Dashes and colons alone; but `| - |` is one empty cell.
 _RULING = re.compile(r"(?=.*(?:[-–—]{2}|:-|-:))[-–—|\s:]*+|\s*+\|(?:-\|)++\s*+|\s*+\|(?:\s*+-\s*+\|){2,}+\s*+")
 _HEADING = re.compile(r"((?:[^:\\]|\\.)*):\s*(?=\S)")

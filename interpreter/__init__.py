@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from ..common.problems import HouseruleError, Problem
 from .errors import BookError, MissingArgument, RunError, SheetChanged
 from .runtime.world import MISSING
-from .sheets.disk import content_of, is_device_name, is_sheet_name, refuse_device, replace_all, way_to
+from .sheets.disk import GAME_FILE, content_of, is_device_name, is_sheet_name, refuse_device, replace_all, way_to
 from .sheets.errors import quoting_sheets
-from .sheets.links import GAME_FILE
 from .shelf import MAIN_FILE, SHELF, find_book, shipped_books, whole_book, with_ending
 from .values.showing import Quantity
 
 # These are imported when they are first used, so that `run` has no solver to load, and `undo` nothing for playing.
 if TYPE_CHECKING:
     from .book import Book
-    from .loading import check, examine, load, load_cached
+    from .examining import check, examine
+    from .loading import load, load_cached
     from .odds import Odds, OddsError, Study, StudyError, study, study_dice
     from .playing.chance import Luck
     from .playing.lines import Line
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 _LATER = {
     ".book": ["Book"],
-    ".loading": ["check", "examine", "load", "load_cached"],
+    ".examining": ["check", "examine"],
+    ".loading": ["load", "load_cached"],
     ".odds": ["Study", "StudyError", "study", "study_dice"],
     ".playing.chance": ["Luck"],
     ".playing.lines": ["Line"],

@@ -9,6 +9,7 @@ from ..common.problems import FileError, listed, nearest
 
 SHELF = Path(__file__).resolve().parent.parent / "rulebooks"
 MAIN_FILE = "book.rules"
+BookName = str | os.PathLike[str]
 
 
 class Lookup(NamedTuple):
@@ -30,7 +31,7 @@ def shipped_books() -> list[str]:
     return sorted(path.parent.name for path in SHELF.glob(f"*/{MAIN_FILE}"))
 
 
-def find_book(name: str | os.PathLike[str]) -> Path:
+def find_book(name: BookName) -> Path:
     """A shipped book's folder, or the user's own file or folder. A shipped name wins over `name` but not `./name`."""
     shipped = shipped_books()
     if isinstance(name, str) and name.lower() in shipped:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...common.problems import Problem, counted
-from ...interpreter import check, load
+from ...interpreter import check
 from .output import echo, echo_json, echo_lines
 
 
@@ -31,6 +31,8 @@ def show_problems(problems: Sequence[Problem]) -> None:
 
 def test_books(books: Sequence[str], as_json: bool) -> bool:
     """Whether all their examples pass."""
+    from ...interpreter import load
+
     results = list({it.span: it for book in books for it in load(book).test()}.values())
     failed = [result for result in results if result.error]
     passed = len(results) - len(failed)

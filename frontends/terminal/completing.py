@@ -12,7 +12,6 @@ from ...common.problems import HouseruleError, one_line
 from ...interpreter import shipped_books
 from ...interpreter.values import Catalogue
 from ...interpreter.values import types as t
-from .playing import leading_books
 
 _NAMES_A_RULE = ("run", "odds", "compare", "show")
 _TAKE_A_BOOK = (*_NAMES_A_RULE, "wait", "sheet", "game", "fight", "next", "check", "test", "export", "serve")
@@ -58,6 +57,8 @@ def _files(start: str, ending: str) -> list[str]:
 
 
 def _offers(command: str, words: list[str], incomplete: str) -> Iterator[str]:
+    from .playing import leading_books
+
     fewest = 2 if command == "compare" else 1
     if len(words) < fewest or command in ("check", "test"):
         yield from shipped_books() + _files(incomplete, ".rules")

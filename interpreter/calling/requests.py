@@ -7,8 +7,7 @@ from pathlib import Path
 from ...common.problems import HouseruleError, listed
 from ..compiling.program import Program
 from ..core import names
-from ..sheets.disk import SheetPath, locate
-from ..sheets.links import GAME_FILE
+from ..sheets.disk import GAME_FILE, SheetPath, locate
 from ..state.given import about
 from ..state.snapshot import GAME, Character, Link
 from ..values import types as t

@@ -59,12 +59,9 @@ class Effects:
         """It may have no effect, and mustn't depend on itself."""
         self._bans.append(_Ban(function, span, what, ANY, mend, may_recurse=False))
 
-    def having(self, effect: str) -> dict[str, str | None]:
+    def having(self, effect: str, callers: dict[str, list[str]] | None = None) -> dict[str, str | None]:
         """The functions that have an effect, each with the call through which it does, or None for its own."""
-        callers: dict[str, list[str]] = {}
-        for function, summary in self.summaries.items():
-            for callee in summary.calls:
-                callers.setdefault(callee, []).append(function)
+        callers = callers or self._callers()
         through: dict[str, str | None] = {
             function: None for function, summary in self.summaries.items() if effect in summary.does
         }
@@ -77,8 +74,16 @@ class Effects:
                     waiting.append(caller)
         return through
 
+    def _callers(self) -> dict[str, list[str]]:
+        callers: dict[str, list[str]] = {}
+        for function, summary in self.summaries.items():
+            for callee in summary.calls:
+                callers.setdefault(callee, []).append(function)
+        return callers
+
     def check(self) -> None:
-        having = {effect: self.having(effect) for effect in (*ANY, SHARES)}
+        callers = self._callers()
+        having = {effect: self.having(effect, callers) for effect in (*ANY, SHARES)}
         for ban in self._bans:
             for effect in ban.effects:
                 if ban.function in having[effect] and not self.report.is_full:

@@ -27,7 +27,7 @@ class _Node:
     __match_args__: ClassVar[tuple[str, ...]]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), tuple([getattr(self, it) for it in self.__match_args__])
+        return type(self), attrgetter(*self.__match_args__)(self)
 
 
 @attrs.define(eq=False, repr=False, getstate_setstate=False)

@@ -164,7 +164,8 @@ def op(type: Type, operation: Operation, *arguments: Expr) -> Expr:
         half = len(arguments) // 2
         halves = [op(type, operation, *it) if it[1:] else it[0] for it in (arguments[:half], arguments[half:])]
         return op(type, operation, *halves)
-    return _one_roll(operation, arguments) or Op(type, operation, arguments)
+    starts_with_roll = arguments and isinstance(arguments[0], Roll)
+    return (starts_with_roll and _one_roll(operation, arguments)) or Op(type, operation, arguments)
 
 
 def _one_roll(operation: Operation, arguments: Sequence[Expr]) -> Roll | None:

@@ -16,6 +16,7 @@ from ...common.shell import command_line
 from .access import Access
 
 SheetPath = str | os.PathLike[str]
+GAME_FILE = "game.toml"
 MOST_BYTES = 2_000_000
 ON_WINDOWS = sys.platform == "win32"
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1, 2)

@@ -9,6 +9,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import attrs
@@ -58,11 +59,15 @@ class Document:
 
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
-        text, self._encoding = decode_for_editing(content, name)
+        self._text, self._encoding = text, _ = decode_for_editing(content, name)
         self._newline = found[0] if (found := _LINE_END.search(text)) else "\n"
-        self.statements = list(self._split(text))
+        # Splitting is what refuses deep nesting. With too few signs for that, it can wait until it is wanted.
+        self._unkeyed = list(self._split(text)) if sum(map(text.count, "[{.")) > _MOST_DEPTH else None
         self.data = self._parse(straightened(text))
-        self._find_keys()
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return _with_keys(self._unkeyed or list(self._split(self._text)))
 
     def copy(self) -> "Document":
         """To edit."""
@@ -100,7 +105,7 @@ class Document:
         except ValueError as error:
             cause, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+), column (\d+)", place)
-            line, column = map(int, found.groups()) if found else (self.statements[-1].line, 1)
+            line, column = map(int, found.groups()) if found else (list(self._split(self._text))[-1].line, 1)
             source = f"{text}\n".split("\n")[line - 1]
             if re.match("Cannot (overwrite|declare)|Duplicate", cause):
                 cause = "This is given twice. Keep one of them."
@@ -110,24 +115,6 @@ class Document:
                 raise HouseruleError(f"{self.name}: A number in it has too many digits.") from None
             shown = excerpt(Span(self.name, line, column, line, column), source)
             raise about_contents(self.name, line, f"{cause}\n{shown}".strip(), "This is not valid TOML.") from None
-
-    def _find_keys(self) -> None:
-        section: Key = ()
-        counts: dict[Key, int] = {}
-        for statement in self.statements:
-            start = straightened(statement.start).strip()
-            if statement.is_heading:
-                section, path = (), _path(start.strip("[]"))
-                for at, name in enumerate(path, 1):
-                    section += (name,)
-                    if at == len(path) and start.startswith("[["):
-                        counts[section] = counts.get(section, -1) + 1
-                    if section in counts:
-                        section += (counts[section],)
-                statement.key = section
-            elif statement.value:
-                statement.key = section + _path(start.removesuffix("="))
-            statement.section = section
 
     def line(self, key: Key) -> int:
         """Of the statement that comes nearest to the key."""
@@ -169,6 +156,10 @@ class Document:
         else:
             self.remove(key)
             self._add(key, value)
+
+    def gave(self, name: str) -> bool:
+        """Whether it had that key, outside any table, when it was read."""
+        return name in map(plain_name, self.data)
 
     def has(self, key: Key) -> bool:
         return any(it.key[: len(key)] == key for it in self.statements)
@@ -218,6 +209,26 @@ class Document:
         for it in self.statements:
             it.value = _TOKEN.sub(lambda token: "" if token.lastgroup == "comment" else token[0], it.value)
             it.start, it.end = it.start if it.value else it.start.rstrip(), self._newline
+
+
+def _with_keys(statements: list[Statement]) -> list[Statement]:
+    section: Key = ()
+    counts: dict[Key, int] = {}
+    for statement in statements:
+        start = straightened(statement.start).strip()
+        if statement.is_heading:
+            section, path = (), _path(start.strip("[]"))
+            for at, name in enumerate(path, 1):
+                section += (name,)
+                if at == len(path) and start.startswith("[["):
+                    counts[section] = counts.get(section, -1) + 1
+                if section in counts:
+                    section += (counts[section],)
+            statement.key = section
+        elif statement.value:
+            statement.key = section + _path(start.removesuffix("="))
+        statement.section = section
+    return statements
 
 
 def _statement(parts: list[list[str]], line: int) -> Statement:

@@ -187,7 +187,7 @@ class Journal:
         try:
             before = reversal.patch and reversal.patch.apply(content or b"")
             document = Document(content or before or b"", "")
-            if document.has(("format",)) if content else document.has(("copy_of",)) and is_copy_name(reversal.name):
+            if document.gave("format") if content else document.gave("copy_of") and is_copy_name(reversal.name):
                 return before
         except (HouseruleError, ValueError):
             pass
@@ -197,7 +197,7 @@ class Journal:
         """As `restored`, for an entry that is undone. It gives a saved sheet, or None for a copy."""
         try:
             saved = reversal.patch and reversal.patch.apply(content or b"")
-            if Document(saved or content or b"", "").has(("format",) if saved else ("copy_of",)):
+            if Document(saved or content or b"", "").gave("format" if saved else "copy_of"):
                 return saved
         except (HouseruleError, ValueError):
             pass

@@ -12,9 +12,8 @@ from ..state.snapshot import GAME, Link
 from ..values import types as t
 from ..values.reading import plain_name
 from ..values.types import Value
-from .disk import MOST_BYTES, as_spelt, is_sheet_name
+from .disk import GAME_FILE, MOST_BYTES, as_spelt, is_sheet_name
 
-GAME_FILE = "game.toml"
 _ENDING = re.compile(rb"(?<!\w)\w*+\.toml")
 _ESCAPE = re.compile(rb"\\u(?:000[01])?[0-9a-f]{4}")
 

@@ -14,10 +14,10 @@ from ..values import types as t
 from ..values.catalogue import Catalogue
 from ..values.reading import allowed, known_name, plain_name
 from ..values.types import Value
-from .disk import is_copy_name
+from .disk import GAME_FILE, is_copy_name
 from .document import Document, Key
 from .errors import SheetError, about_contents
-from .links import GAME_FILE, read_link
+from .links import read_link
 from .timers import Saved, match
 
 PLAIN_FORMAT, LINKED_FORMAT, GAME_FORMAT = 1, 2, "game 1"

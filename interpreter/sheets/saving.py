@@ -13,8 +13,8 @@ from ...common.problems import HouseruleError
 from ..errors import SheetChanged
 from ..state.live import LiveState
 from ..state.snapshot import GAME, Character, Link, Snapshot
-from .disk import is_device_name, locate
-from .links import GAME_FILE, Mentions
+from .disk import GAME_FILE, is_device_name, locate
+from .links import Mentions
 from .store import SheetFile, Store
 
 if TYPE_CHECKING:

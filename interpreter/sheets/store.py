@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from ...common.problems import HouseruleError
 from ..state.given import ValueReader
 from ..state.snapshot import GAME, Character, Link, Snapshot
-from .disk import MOST_BYTES, SheetPath, content_of, locate, missing, real_path, way_to
+from .disk import GAME_FILE, MOST_BYTES, SheetPath, content_of, locate, missing, real_path, way_to
 from .errors import reported
-from .links import GAME_FILE, Mentions, sheet_names
+from .links import Mentions, sheet_names
 
 if TYPE_CHECKING:
     from .reading import SheetReader

@@ -28,6 +28,8 @@ ROLLS = {
 """Each as we spell it and as d20 does."""
 
 TRIALS = 20_000
+_ENOUGH_SECONDS = 2.5
+"""For five tries on each side, though ours must load a book each time."""
 _EXACTLY = 1e-9
 _KOLMOGOROV = 2.5
 """Two samples of one distribution differ by more than this, scaled, less than once in 100,000 times."""
@@ -39,7 +41,7 @@ class Answer(NamedTuple):
 
 
 def answer(bench: Bench, environment: str, script: str, *arguments: object) -> Answer:
-    found = tries(lambda: bench.script(environment, script, *arguments))
+    found = tries(lambda: bench.script(environment, script, *arguments), _ENOUGH_SECONDS)
     return Answer(min(it.output["seconds"] for it in found), dict(found[0].output["outcomes"]))
 
 

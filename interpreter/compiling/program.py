@@ -116,9 +116,9 @@ class Program:
     def _callees(self, name: str) -> list[str]:
         if compiled := self.compiled.get(self.names.function(name)):
             return compiled.callees
-        from .steps import Call, every_step
+        from .steps import Call
 
-        return list({step.function for step in every_step(self.routine(name).body) if type(step) is Call})
+        return list({step.function for step in self.routine(name).steps if type(step) is Call})
 
     def called_from(self, functions: Iterable[str], not_into: Container[str] = ()) -> set[str]:
         """All that the functions call, however indirectly. What those in `not_into` call is left out."""

@@ -98,7 +98,7 @@ class Writer:
 
     def function(self, name: str, routine: s.Routine) -> None:
         self.heading(name, "D", routine.parameters)
-        if any(type(step) is s.Call for step in s.every_step(routine.body)):
+        if any(type(step) is s.Call for step in routine.steps):
             self.check_depth()
         self.charge(1, self.cost(routine.body))
         self.steps(1, routine.body)

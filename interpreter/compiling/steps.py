@@ -154,6 +154,13 @@ class Routine(_Node):
     body: list[Step]
     label: str = ""
     starts: int | None = None
+    _steps: list[Step] | None = attrs.field(default=None, init=False)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Every one, however deep."""
+        self._steps = self._steps or every_step(self.body)
+        return self._steps
 
     def with_body(self, body: list[Step]) -> Routine:
         return Routine(self.parameters, body, self.label, self.starts)

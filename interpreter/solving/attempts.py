@@ -48,8 +48,8 @@ _SHAPES = WeakKeyDictionary[Program, dict[object, _Shape]]()
 def _is_large(plan: Plan) -> bool:
     """By its slice; unless it can reach so much that slicing it all would only waste time."""
     size = 0
-    for _, _, steps in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
-        if (size := size + steps) > 3 * _MANY_STEPS:
+    for _, routine in reachable([it.function for it in plan.calls], plan.program.routine, set(plan.state.kinds)):
+        if (size := size + len(routine.steps)) > 3 * _MANY_STEPS:
             return True
     return size > _MANY_STEPS and query_for(plan).slice.size > _MANY_STEPS
 

@@ -153,7 +153,10 @@ class Batch:
 
         Its columns must go along, each under a key in a tuple, as a callee that was outlined from it has the same ones.
         """
-        same: dict[object, Value] = {}
+        if Column not in map(type, self.values.values()):
+            same, self.values = self.values, {}
+            return same
+        same = {}
         columns: dict[object, Value] = {}
         for key, it in self.values.items():
             if key in live or type(key) is tuple:

@@ -135,7 +135,7 @@ def watching(plan: Plan, question: Question, rule: str) -> Watch:
     effects, routine = effects_of(plan.program.routine, [test]), plan.program.routine(test)
     if effects.rolls or effects.writes:
         raise HouseruleError(f"`--causes` looks at `{text}` again and again, so it can't roll, ask or change anything.")
-    read = {it for step in s.every_step(routine.body) for term in s.terms(step) for it in term.variables}
+    read = {it for step in routine.steps for term in s.terms(step) for it in term.variables}
     inputs = [at if it in read else 0 for at, it in zip(question.inputs, routine.parameters, strict=True)]
     types = [it.type for it in plan.signature.parameters.values()] + [plan.signature.returns] if plan.signature else []
     if any(at and isinstance(t.innermost(it), t.ConditionType) for at, it in zip(inputs, types, strict=True)):

@@ -27,7 +27,7 @@ def effects_of(
         if routine.starts is not None:
             starts.add(routine.starts)
             callees += guarded.pop(routine.starts, [])
-        for step in s.every_step(routine.body):
+        for step in routine.steps:
             for term in s.terms(step):
                 reads |= term.places
             rolls |= isinstance(step, s.Roll)

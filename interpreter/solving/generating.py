@@ -16,7 +16,7 @@ from ..compiling.python import Writer
 from ..compiling.steps import Term
 from ..core.language import Local
 from .regions import Regions
-from .stages import Branch, Enter, Flow, Pause, Stage, stages_of
+from .stages import Branch, Enter, Flow, Pause, Stage, first_stage
 from .uses import with_names
 
 
@@ -24,15 +24,18 @@ class StageWriter(Writer):
     def __init__(self, names: Names, regions: Regions) -> None:
         super().__init__(names)
         self.regions = regions
-        self._stages: dict[Stage, str] = {}
+        self._name = ""
+        self._stages: list[Stage] = []
+        """Those to be written. Each is added when it is first named."""
+        self._names: dict[Stage, str] = {}
         self._exit: Stage | None = None
 
     def function(self, name: str, routine: s.Routine) -> None:
         if name not in self.regions.rolling:
             return super().function(name, routine)
-        stages = stages_of(name, self.regions)
-        self._stages = {stage: f"{self.names.function(name)}_{number}" for number, stage in enumerate(stages)}
-        calls = s.Call in map(type, s.every_step(routine.body))
+        self._name, self._stages = self.names.function(name), [first_stage(name, self.regions)]
+        stages = self._stages
+        calls = s.Call in map(type, routine.steps)
         for stage in stages:
             if stage is stages[0]:
                 self.heading(name, "K", routine.parameters)
@@ -41,7 +44,7 @@ class StageWriter(Writer):
             else:
                 if isinstance(stage.work, Pause):
                     self.line(0, "@pause")
-                self.line(0, f"def {self._stages[stage]}(X, W, K, L):")
+                self.line(0, f"def {self._named(stage)}(X, W, K, L):")
                 if stage.variables:
                     self.line(1, f"{_tuple(map(self.variable, stage.variables))} = L")
             if isinstance(stage.work, Pause):
@@ -56,12 +59,22 @@ class StageWriter(Writer):
             self._exit = stage.exit
             self._flow(1, stage.work)
 
+    def _named(self, stage: Stage) -> str:
+        if stage not in self._names:
+            self._names[stage] = f"{self._name}_{len(self._stages)}"
+            self._stages.append(stage)
+        return self._names[stage]
+
     def _kept(self, stage: Stage) -> str:
         """Its variables but the last, which is a result to come."""
         return _tuple(map(self.variable, stage.variables[:-1]))
 
     def _jump(self, depth: int, stage: Stage) -> None:
-        self.line(depth, f"return {self._stages[stage]}, K, {_tuple(map(self.variable, stage.variables))}")
+        match stage.work:
+            case Flow([s.Leave(Term()) as leave], None) if not stage.cost:
+                self.leave(depth, leave)
+            case _:
+                self.line(depth, f"return {self._named(stage)}, K, {_tuple(map(self.variable, stage.variables))}")
 
     def _flow(self, depth: int, flow: Flow) -> None:
         for step in flow.steps:
@@ -69,7 +82,7 @@ class StageWriter(Writer):
         if isinstance(end := flow.end, Stage):
             self._jump(depth, end)
         elif isinstance(end, Enter):
-            back = f"{self._stages[end.back]}, {self._kept(end.back)}, K" if end.back else "K[0], K[1], K[2]"
+            back = f"{self._named(end.back)}, {self._kept(end.back)}, K" if end.back else "K[0], K[1], K[2]"
             self.line(depth, f"return {self.call(end.call, f'({back}, D + 1)')}", end.call.site)
         elif isinstance(end, Branch):
             self.line(depth, f"if {self.term(end.step.test)}:", end.step.site)
@@ -85,7 +98,7 @@ class StageWriter(Writer):
             arguments = _tuple(map(self.term, step.arguments))
             found = f"X.apart({self.names.constant(step.function)}, {arguments}, {world}, K[3] + 1)"
         use = self._use(pause.use, then.variables[-1]) if pause.use else "None"
-        self.line(1, f"return {found}, {use}, {self._stages[then]}, {self._kept(then)}")
+        self.line(1, f"return {found}, {use}, {self._named(then)}, {self._kept(then)}")
 
     def _use(self, use: Term, result: Local) -> str:
         """`d20 > victim.skill` is written `lambda roll, a=victim.skill: roll > a`, and solved once for each skill."""

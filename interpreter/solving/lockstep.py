@@ -23,7 +23,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import compress, cycle
 from operator import attrgetter, mul, not_
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..compiling import steps as s
 from ..compiling.steps import Variables
@@ -113,7 +113,7 @@ class Lockstep:
         """How many rows a routine made for each that came to it, when it was last entered."""
         self._times_called: dict[str, int] = {}
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
-        self._visited: set[Line] = set()
+        self._last_cases: dict[Line, set[Value]] = {}
         self._known: dict[object, dict[object, Ways]] = {}
 
     def solve(
@@ -145,7 +145,7 @@ class Lockstep:
         routine = self.stages.routine(name)
         if name in self.stages.regions.circling:
             raise Unsuited
-        self.credit += 50 + 20 * len(s.every_step(routine.body))
+        self.credit += 50 + 20 * len(routine.steps)
         return self._lines.setdefault(name, (routine.parameters, lines_of(routine.body)))
 
     def _block(self, lines: list[Line], batches: list[Batch], call: _Call) -> list[Batch]:
@@ -354,10 +354,11 @@ class Lockstep:
     def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
         self._merge(batch, line.before)
         given = [value_of(it, batch, self.solver) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
-        if line in self._visited or len(set(keys_of(given))) < len(batch.weights):
+        cases, last = set(keys_of(given)), self._last_cases.get(line, ())
+        self._last_cases[line] = cases
+        if len(cases) < len(batch.weights) or not cases.isdisjoint(last):
             return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
-        # No two rows share a case, and most rolls are come to only once.
-        self._visited.add(line)
+        # No case is shared by two rows, or came here last time, so there is nothing to gain by solving them apart.
         batch.keep(line.after)
         self._note_lost(batch, each := self._dice(step, given[0]), call)
         self._use(step, line, given, each, batch)
@@ -452,12 +453,14 @@ class Lockstep:
     def _outcomes(self, given: list[Value], outcomes: _Outcomes, known: dict[object, Ways]) -> list[Ways]:
         """For each row, or for all. Those of new cases are added to the `known`."""
         keys = keys_of(given)
+        if all(found := list(map(known.get, keys))):
+            return cast("list[Ways]", found)
         new = {key: row for row, key in enumerate(keys) if key not in known}
         while new:
             some = [new.popitem() for _ in range(min(len(new), _MOST_CASES))]
             cases = [Column([it[row] for _, row in some]) if type(it) is Column else it for it in given]
-            for (key, _), found in zip(some, outcomes(cases, len(some)), strict=True):
-                known[key] = found if self.solver.fractions else found.shortened()
+            for (key, _), ways in zip(some, outcomes(cases, len(some)), strict=True):
+                known[key] = ways if self.solver.fractions else ways.shortened()
         return list(map(known.__getitem__, keys))
 
     def _multiplied(self, batch: Batch, each: list[Ways]) -> Value:

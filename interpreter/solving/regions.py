@@ -71,7 +71,7 @@ class Regions:
         return routine.with_body(self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES))
 
     def _outline(self, name: str, routine: Routine) -> None:
-        loops = [it for it in s.every_step(routine.body) if type(it) is s.Loop and self.rolls(it.body)]
+        loops = [it for it in routine.steps if type(it) is s.Loop and self.rolls(it.body)]
         if any(it.endless and not _counts_turns(it) for it in loops):
             self.circling.add(name)
         if loops:

@@ -65,7 +65,7 @@ class Slice(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(len(s.every_step(it.body)) for it in self.routines.values())
+        return sum(len(it.steps) for it in self.routines.values())
 
 
 @collector_paused()
@@ -79,22 +79,18 @@ def slice_of(entry: Routine, routine: Callable[[str], Routine], kinds: Iterable[
 
 def reachable(
     first: Iterable[str], routine: Callable[[str], Routine], kinds: set[int]
-) -> Iterator[tuple[str, Routine, int]]:
-    """Each with its number of steps.
-
-    The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`.
-    """
+) -> Iterator[tuple[str, Routine]]:
+    """The blocks of a condition that nothing starts can't be reached. Those that are started are added to `kinds`."""
     seen: set[str] = set()
     guarded: dict[int, list[str]] = defaultdict(list)
     for name in (waiting := list(first)):
         if name not in seen:
             seen.add(name)
-            found = routine(name)
-            yield name, found, len(steps := s.every_step(found.body))
+            yield name, (found := routine(name))
             if found.starts is not None:
                 kinds.add(found.starts)
                 waiting += guarded.pop(found.starts, [])
-            for step in steps:
+            for step in found.steps:
                 if type(step) is s.Call:
                     guard = step.guard
                     (waiting if guard is None or guard in kinds else guarded[guard]).append(step.function)
@@ -134,7 +130,7 @@ class _Slicer:
     def __init__(self, entry: Routine, routine: Callable[[str], Routine], kinds: set[int]) -> None:
         self.kinds = kinds
         self.marks = {ENTRY: _Marks(ENTRY, entry)}
-        for name, found, _ in reachable([it.function for it in entry.body if type(it) is s.Call], routine, kinds):
+        for name, found in reachable([it.function for it in entry.body if type(it) is s.Call], routine, kinds):
             self.marks[name] = _Marks(name, found)
         self.within: dict[int, tuple[_Marks, Step | None]] = {}
         """By the id of each step: its routine, and the `if` or loop around it."""

@@ -74,13 +74,13 @@ class Stage:
     cost: int = 0
 
 
-def stages_of(name: str, regions: Regions) -> list[Stage]:
-    """The first is the routine's start."""
+def first_stage(name: str, regions: Regions) -> Stage:
+    """The routine's start, which leads to all the others."""
     cutter, body = _Cutter(name, regions), regions.routines[name].body
     cutter.stage(s.in_order(live(body)), None, lambda _: cutter.flow(body, None, None)).cost = s.cost(body)
     for stage, work_out in cutter.waiting:
         stage.work = work_out(stage)
-    return [stage for stage, _ in cutter.waiting]
+    return cutter.waiting[0][0]
 
 
 def _needs(stage: Stage | None) -> Variables:

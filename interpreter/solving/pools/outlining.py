@@ -46,7 +46,7 @@ def is_one_pool(sliced: Slice) -> bool:
         return False
     for routine in sliced.routines.values():
         calls = 0
-        for step in s.every_step(routine.body):
+        for step in routine.steps:
             calls += type(step) is s.Call and step.function in sliced.rolling
             if (type(step) is s.Roll and not step.faces) or (type(step) is s.Set and step.act not in (None, o.FAIL)):
                 return False
@@ -58,7 +58,7 @@ def is_one_pool(sliced: Slice) -> bool:
 def has_few_hands(routine: s.Routine, arguments: Sequence[Value]) -> bool:
     """As far as can be seen without running it."""
     given, listed, combined = dict(zip(routine.parameters, arguments, strict=True)), 0, 1
-    for step in s.every_step(routine.body):
+    for step in routine.steps:
         if isinstance(step, s.Roll) and step.faces:
             head = step.dice.head
             dice = head.value if isinstance(head, Const) else given.get(head) if isinstance(head, Local) else None

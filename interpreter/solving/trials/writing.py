@@ -78,13 +78,13 @@ class Inlining:
 
     def __init__(self, sliced: Slice, start: w.World) -> None:
         self.sliced, self.serial = sliced, count()
-        acts = [step.act for it in sliced.routines.values() for step in s.every_step(it.body) if type(step) is s.Set]
+        acts = [step.act for it in sliced.routines.values() for step in it.steps if type(step) is s.Set]
         self.holds_timers = bool(start[w.AWAY] or start[w.FIGHT]) or any(
             it and places.FIGHT in it.writes for it in acts
         )
         """Whether a timer may have to wait for more than time."""
         self._calls = Counter(
-            step.function for it in sliced.routines.values() for step in s.every_step(it.body) if type(step) is s.Call
+            step.function for it in sliced.routines.values() for step in it.steps if type(step) is s.Call
         )
         self._sizes = Counter(sliced.components.values())
         self._depths: dict[str, int | None] = {}
@@ -247,7 +247,7 @@ class TrialWriter(Writer):
 
     def _inline(self, depth: int, call: s.Call) -> None:
         routine = self.inlining.sliced.routines[call.function]
-        steps = s.every_step(routine.body)
+        steps = routine.steps
         changed = {step.target for step in steps if isinstance(step, s.Set | s.Roll | s.Call)}
         read = {variable for step in steps for term in s.terms(step) for variable in term.variables}
         arguments, outer = [self.term(it) for it in call.arguments], self.variables

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from html.parser import HTMLParser
 from typing import Any
 
 from .dialects import Dialect, translate
@@ -27,7 +26,6 @@ _MARK = re.compile(
     r"(?:\{(?P<label>[^}]{1,300})\})?"
 )
 _BUTTON = re.compile(r"/(?:r|roll|gmr|gmroll|br|blindroll|broll|sr|selfroll|pr|publicroll) ([^#]+).*")
-_INLINE_TAGS = {"a", "b", "i", "u", "s", "em", "strong", "span", "sup", "sub", "code", "mark", "font", "small"}
 _SWITCHES = ("true", "false", "average", "extended", "long", "short")  # these say how to show a mark
 _TEXT_TYPES = (0, "0", "text", None)
 
@@ -149,30 +147,12 @@ def _result(result: dict[str, Any], pack: FoundryPack, source: InputFile) -> Cel
     return cell_of([part, ": ", *body] if has_more else [part])
 
 
-class HtmlText(HTMLParser):
-    """The text of some HTML, with a space where a block or a line ended."""
-
-    def __init__(self) -> None:
-        super().__init__(convert_charrefs=True)
-        self.pieces: list[str] = []
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(data)
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag not in _INLINE_TAGS:
-            self.pieces.append(" ")
-        elif tag == "span":  # Foundry finds no mark that is split between elements
-            self.pieces.append("\u200b")
-
-
 def _cell(text: str, pack: FoundryPack, source: InputFile, *, is_html: bool = True) -> CellText:
     if len(text) > MOST_LETTERS:
         raise source.error(None, f"The text {quoted(text[:60])} is over the limit of {MOST_LETTERS:,} letters.")
     if is_html and re.search("[<&]", text):
+        from .html_text import HtmlText
+
         parser = HtmlText()
         parser.feed(text.replace("<![", "&lt;!["))
         parser.close()

@@ -4,7 +4,7 @@ import attrs
 
 from .audit import audited
 from .delimited import read_sheet, sheet_cell
-from .foundry import HtmlText
+from .html_text import HtmlText
 from .imported import MOST_CELLS, MOST_COLUMNS, ImportedTable, InputFile, one_line, plain
 from .merged_cells import Position, grid_lines
 

@@ -5,6 +5,7 @@
 | regions            | sets apart what can be solved once and then used like a roll     |
 | pools              | solves what is made of `faces`, a face at a time                 |
 | lockstep, batches  | take all paths through the steps at once, if no state can recur  |
+| transitions        | spares lockstep a call that it has made on the same values       |
 | stages, generating | or else cut them at each roll, and write the pieces as Python    |
 | paths, flow        | follow every way through, merging equal states and solving loops |
 | attempts           | leaves aside the checks of a large book, or gives up, if it must |

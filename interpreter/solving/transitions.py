@@ -33,8 +33,8 @@ class Transition:
 
     def __init__(self, setting: tuple[Value, ...], varying: list[Cell], cells: Mapping[Cell, Place], effects: Effects):
         self.setting = setting
-        self.writes = [it for it in varying if cells[it] in effects.writes]
-        self.reads = [it for it in varying if cells[it] in effects.writes or cells[it] in effects.reads]
+        self.writes = [it for it in varying if _is_among(cells[it], effects.writes)]
+        self.reads = [it for it in varying if it in self.writes or _is_among(cells[it], effects.reads)]
         self.known: dict[object, Ways] = {}
         """For each case, the ways to each `result`."""
         self._last: set[object] = set()
@@ -49,6 +49,11 @@ class Transition:
         if _setting(end, within(end.world, cells)) != self.setting:
             raise Unsuited  # It has changed something else.
         return packed([*given, *map(end.read, self.writes)])
+
+
+def _is_among(place: Place, touched: set[Place]) -> bool:
+    """A condition's number may be another kind's on another path, so any state may be the one that is meant."""
+    return any(it.part == "state" for it in touched) if place.part == "state" else place in touched
 
 
 def _setting(batch: Batch, varying: list[Cell]) -> tuple[Value, ...]:

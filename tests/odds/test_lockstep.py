@@ -183,6 +183,17 @@ REPEATED = """
       start frail(victim)
       wait 8 minutes
       return victim.hp + 10 * victim.scars
+    condition dizzy(victim: character, turns: whole = 0) once
+      every 1 minute
+        turns = mod(turns + d2, 3)
+        victim.hp = mod(victim.hp + turns, 2)
+    rule either_first(victim: character, other: character) -> whole
+      if d2 == 1
+        start dizzy(victim)
+      start sick(victim)
+      start dizzy(victim)
+      wait 4 minutes
+      return victim.hp
     rule shared(victim: character, other: character) -> whole
       let worst = 0
       repeat 4 times
@@ -206,9 +217,12 @@ REPEATED = """
 """
 
 
-@pytest.mark.parametrize("rule", ["ill", "relieved", "scarred", "shared", "swapped"])
+@pytest.mark.parametrize("rule", ["ill", "relieved", "scarred", "either_first", "shared", "swapped"])
 def test_a_call_that_is_repeated_equals_brute_force(rule, book, no_graph, monkeypatch):
-    """`relieved` changes a field that the block reads, and `scarred` comes late to a field that it writes."""
+    """`relieved` changes a field that the block reads, and `scarred` comes late to a field that it writes.
+
+    In `either_first`, a condition's number is one kind's on some paths and another's on the rest.
+    """
     rules, taken, result = book(REPEATED), [], Transition.result
     monkeypatch.setattr(Transition, "result", lambda *given: taken.append(rule) or result(*given))
     results, _, _ = every_path(lambda throw: rules.run(rule, throw=throw).result, 600)

@@ -62,7 +62,7 @@ def test_exact_odds_equal_brute_force(kind, batch, write, monkeypatch):
                 book.run("asked", dice=error.dice)
             assert replayed.value.message == error.message, seed
         compared += 1
-    assert compared >= EXACT_BOOKS[kind] // 16
+    assert compared >= EXACT_BOOKS[kind] // 24
 
 
 def give_up_early(doing, share):

@@ -13,14 +13,16 @@ What isn't in a column, such as the clock and its timers, is worked out once for
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from itertools import chain, compress, repeat
 from math import lcm
-from operator import mul, truediv
+from operator import truediv
 from typing import TypeAlias
 
 from ..compiling.steps import Variables
 from ..runtime import builtins as b
 from ..runtime import world as w
+from ..values.convolution import convolve
 from ..values.types import Value
 from .distributions import MOST_BITS, Ways, Weight
 
@@ -29,6 +31,8 @@ Cell: TypeAlias = int | tuple[int, int]
 _CASE = ("case",)
 """The key of a row's case. It is kept as a caller's variable is."""
 MOST_ROWS = 300_000
+MANY_ROWS = 200
+"""So many are worth a look for a quicker way."""
 
 
 class Unsuited(Exception):
@@ -36,9 +40,25 @@ class Unsuited(Exception):
 
 
 class Column(list[Value]):
-    """A value for each row. It is never changed once it is made."""
+    """A value for each row. It is never changed once it is made.
 
-    __slots__ = ()
+    After two rolls, each one's results are repeated for every result of the other. A long column keeps the `short` one
+    that it was stretched from, so that what depends on it alone is worked out just once for each result.
+    """
+
+    __slots__ = ("short", "stretch")
+
+    short: Column
+    stretch: Callable[[Column], Iterable[Value]]
+
+
+def stretched(short: Value, stretch: Callable[[Column], Iterable[Value]]) -> Value:
+    if type(short) is not Column:
+        return short
+    column = Column(stretch(short))
+    if len(column) > MANY_ROWS:
+        column.short, column.stretch = short, stretch
+    return column
 
 
 def column_of(values: Iterable[Value]) -> Value:
@@ -93,10 +113,16 @@ def mapped(function: Callable[..., Value], columns: Sequence[Iterable[Value]]) -
     return zip(*columns) if function is b.tuple_of else map(function, *columns)  # noqa: B905
 
 
+def chosen(holds: Column, then: Value, otherwise: Value) -> Column:
+    if type(then) is Column or type(otherwise) is Column:
+        return Column(mapped(b.choose, [holds, each_row(then, len(holds)), each_row(otherwise, len(holds))]))
+    return Column([then if it else otherwise for it in holds])
+
+
 def added_up(keys: Iterable[Value], weights: Iterable[Weight]) -> dict[Value, Weight]:
     sums: dict[Value, Weight] = {}
     for key, weight in zip(keys, weights):  # noqa: B905
-        sums[key] = sums[key] + weight if key in sums else weight
+        sums[key] = sums.get(key, 0) + weight
     return sums
 
 
@@ -181,11 +207,27 @@ class Batch:
 
     def crossed(self, outcomes: Ways) -> Value:
         """Gives every row each of the outcomes, and returns the column of those."""
-        values, ways, total, _ = outcomes
-        rows, self.total = self.weights, self.total * total
-        self._change_columns(mul, len(values))
+        rows = self.weights
+        values, ways, total, _ = outcomes.as_floats() if type(rows[0]) is float else outcomes
+        self.total *= total
         self.weights = ways if rows == [1] else [weight * one for one in ways for weight in rows]
-        return column_of(_repeated(values, repeat(len(rows))) if rows[1:] else values)
+        self._stretch_columns(lambda it: it * len(values))
+        results = column_of(values)
+        return stretched(results, lambda it: _repeated(it, repeat(len(rows)))) if rows[1:] else results
+
+    def only_column(self) -> object:
+        """The key of the variable in which alone the rows differ, if there is one and it is a whole."""
+        keys = [key for key, it in self.values.items() if type(it) is Column]
+        is_alone = len(keys) == 1 and not self.cells and set(map(type, self.values[keys[0]])) == {int}
+        return keys[0] if is_alone else None
+
+    def convolved(self, outcomes: Ways, sign: int) -> Value:
+        """Adds or subtracts the outcomes, and returns the column of sums. It takes the place of the `only_column`."""
+        values, ways, total, _ = outcomes.as_floats() if type(self.weights[0]) is float else outcomes
+        own = added_up(self.values.pop(self.only_column()), self.weights)
+        sums = convolve(own, {sign * value: one for value, one in zip(values, ways, strict=True)})
+        self.weights, self.total = list(sums.values()), self.total * total
+        return column_of(sums)
 
     def spread(self, outcomes: list[Ways], keeps_whole: bool) -> Value:
         """The same, with outcomes of its own for each row."""
@@ -201,19 +243,19 @@ class Batch:
             sums: dict[Value, Weight] = {}
             for weight, own, own_ways in zip(weights, values, ways, strict=True):
                 for value, one in zip(own, own_ways):  # noqa: B905
-                    sums[value] = sums[value] + weight * one if value in sums else weight * one
+                    sums[value] = sums.get(value, 0) + weight * one
             self.weights = list(sums.values())
             return column_of(sums)
-        self._change_columns(_repeated, list(map(len, values)))
+        self._stretch_columns(partial(_repeated, times=list(map(len, values))))
         self.weights = [weight * one for weight, own in zip(weights, ways, strict=True) for one in own]
         return column_of(chain.from_iterable(values))
 
-    def _change_columns(self, change: Callable[[Column, Value], Iterable[Value]], times: Value) -> None:
+    def _stretch_columns(self, stretch: Callable[[Column], Iterable[Value]]) -> None:
         both: Sequence[dict[Value, Value]] = self.values, self.cells
         for held in both:
             for key, it in held.items():
                 if type(it) is Column:
-                    held[key] = Column(change(it, times))
+                    held[key] = stretched(it, stretch)
 
     def merge(self) -> None:
         """Makes one row of those that are equal."""
@@ -281,14 +323,15 @@ def by_case(batches: list[Batch], key: object, lost: list[Weight]) -> list[Ways]
         return chain.from_iterable([each_row(it.values[wanted], len(it.weights)) for it in batches])
 
     if len(lost) == 1:
-        if len(set(values := list(gathered(key)))) == len(values):
+        values = list(gathered(key))
+        if len(set(values[:50])) == len(values[:50]) and len(set(values)) == len(values):
             return [Ways(values, weights, total, lost[0])]
         sums = [added_up(values, weights)]
     else:
         sums = [{} for _ in lost]
         for case, value, weight in zip(gathered(_CASE), gathered(key), weights):  # noqa: B905
             own = sums[case]
-            own[value] = own[value] + weight if value in own else weight
+            own[value] = own.get(value, 0) + weight
     return [Ways(list(own), list(own.values()), total, left) for own, left in zip(sums, lost, strict=True)]
 
 

@@ -59,8 +59,12 @@ class Distribution:
         return {value: chance for value, chance, _ in self.results}
 
     @cached_property
+    def each_chance(self) -> list[Weight]:
+        return [it[1] for it in self.results]
+
+    @cached_property
     def ways(self) -> Ways:
-        values, chances = [it[0] for it in self.results], [it[1] for it in self.results]
+        values, chances = [it[0] for it in self.results], self.each_chance
         if not chances or type(chances[0]) is float:
             return Ways(values, chances, 1, self.lost)
         total = lcm(*[it.denominator for it in chances])

@@ -16,7 +16,7 @@ from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values import limits
 from ..values.types import Value
-from .batches import MOST_ROWS, Batch, Column, Unsuited, column_of, each_row, mapped
+from .batches import MANY_ROWS, MOST_ROWS, Batch, Column, Unsuited, column_of, each_row, mapped, stretched
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -32,7 +32,7 @@ def value_of(term: Term, batch: Batch, solver: Solver) -> Value:
     if function is b.choose:
         return _choice(term, batch, solver)
     parts: list[Value] = []
-    differ = False
+    differ = 0
     own: Value
     for part in term.parts:
         # Most parts are leaves, and a call for each would double the time.
@@ -41,9 +41,12 @@ def value_of(term: Term, batch: Batch, solver: Solver) -> Value:
         else:
             parts.append(value := batch.values.get(own) if type(own) is Local else value_of(part, batch, solver))
             if type(value) is Column:
-                differ = True
+                differ, column = differ + 1, value
     if differ:
-        return _of_columns(head, parts, batch, solver)
+        if len(column) > MANY_ROWS and differ == 1 and hasattr(column, "short") and not head.takes_world:
+            short = [column.short if it is column else it for it in parts]
+            return stretched(_of_columns(head, short, len(column.short), batch, solver), column.stretch)
+        return _of_columns(head, parts, len(batch.weights), batch, solver)
     if function is w.field:
         return batch.read(parts[0] + parts[1])
     if function is w.state:
@@ -53,8 +56,8 @@ def value_of(term: Term, batch: Batch, solver: Solver) -> Value:
     return function(*parts)
 
 
-def _of_columns(operation: Operation, parts: list[Value], batch: Batch, solver: Solver) -> Value:
-    function, rows = operation.function, len(batch.weights)
+def _of_columns(operation: Operation, parts: list[Value], rows: int, batch: Batch, solver: Solver) -> Value:
+    function = operation.function
     solver.count(rows * (1 + operation.cost) // solver.slowness)
     if function is b.same or (function in (b.whole, b.exact) and _are_small_wholes(parts[0], function is b.whole)):
         return parts[0]

@@ -41,6 +41,8 @@ class Line:
     """Of an `if`: whether its blocks only do sums on variables, which make sense for any row."""
     use: Use | None = None
     """If a roll has one, its target is given that in place of its result."""
+    adds: bool = False
+    """Whether that use only adds to a total, and so is not worth solving apart for each total."""
 
 
 def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables = NO_VARIABLES) -> list[Line]:
@@ -67,10 +69,11 @@ def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables 
 
 def _move_use(result: Local, roll: Line, following: Line, exit: Variables) -> None:
     live_before = partial(_live_before, following.after, exit)
-    if found := use_of(result, following.step, live_before):
+    if found := use_of(result, following.step, live_before, may_add=True):
         fixed: dict[Local, Term] = {}
         term = with_names(found[0], result, fixed)
         if not term.takes_world and term.variables <= {result, *fixed}:
+            roll.adds = type(following.step) is s.Set and following.step.adds
             roll.use, following.step = Use(term, fixed), found[1]
             roll.after = following.before = live_before(found[1])
 

@@ -31,12 +31,12 @@ from ..core import language as c
 from ..core import places
 from ..core.language import Local
 from ..core.places import Place
-from ..runtime import builtins as b
 from ..runtime import world as w
 from ..values import limits
 from ..values.limits import Failure
 from ..values.types import Value
 from .batches import (
+    MANY_ROWS,
     MOST_ROWS,
     Batch,
     Cell,
@@ -44,11 +44,11 @@ from .batches import (
     Unsuited,
     at_row,
     by_case,
+    chosen,
     column_of,
     each_row,
     joined,
     keys_of,
-    mapped,
     same_in_each,
     unpacked,
 )
@@ -56,6 +56,7 @@ from .distributions import Distribution, Ways, Weight
 from .evaluating import own_arguments, test_of, value_of
 from .lines import Line, lines_of
 from .transitions import Transitions
+from .uses import sum_in
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -233,8 +234,7 @@ class Lockstep:
                 values[it.target] = value_of(it.value, batch, self.solver)
         for variable in line.after:
             if (then := sides[0].get(variable)) is not (otherwise := sides[1].get(variable)):
-                options = each_row(then, len(holds)), each_row(otherwise, len(holds))
-                batch.values[variable] = Column(mapped(b.choose, [holds, *options]))
+                batch.values[variable] = chosen(holds, then, otherwise)
 
     def _loop(self, loop: s.Loop, line: Line, batches: list[Batch], call: _Call) -> list[Batch]:
         outer, call.broken = call.broken, []
@@ -356,7 +356,7 @@ class Lockstep:
         given = [value_of(it, batch, self.solver) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
         cases, last = set(keys_of(given)), self._last_cases.get(line, ())
         self._last_cases[line] = cases
-        if len(cases) < len(batch.weights) or not cases.isdisjoint(last):
+        if not line.adds and (len(cases) < len(batch.weights) or not cases.isdisjoint(last)):
             return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
         # No case is shared by two rows, or came here last time, so there is nothing to gain by solving them apart.
         batch.keep(line.after)
@@ -400,9 +400,14 @@ class Lockstep:
         """Gives the roll's target each outcome, or what is made of that."""
         batch.values.pop(step.target, None)
         batch.values.update(zip(line.use.fixed if line.use else (), given[1:], strict=True))
-        batch.values[step.target] = self._multiplied(batch, each)
-        if line.use:
-            batch.values[step.target] = value_of(line.use.term, batch, self.solver)
+        term, rows = line.use and line.use.term, len(batch.weights) * len(each[0].values)
+        if term and rows > MANY_ROWS and not each[1:] and (found := sum_in(term, step.target, batch.only_column())):
+            self._count(batch, rows // 4)
+            term, batch.values[step.target] = found.rest, batch.convolved(each[0], found.sign)
+        else:
+            batch.values[step.target] = self._multiplied(batch, each)
+        if term:
+            batch.values[step.target] = value_of(term, batch, self.solver)
 
     def _note_lost(self, batch: Batch, each: list[Ways], call: _Call) -> None:
         if any(lost := [it.lost for it in each]):
@@ -465,14 +470,18 @@ class Lockstep:
 
     def _multiplied(self, batch: Batch, each: list[Ways]) -> Value:
         """Gives the rows their outcomes, which are for each or for all, and returns the column of those."""
+        self._count(batch, sum(map(len, map(_VALUES, each))) * len(batch.weights) // len(each))
+        return batch.spread(each, self.solver.fractions) if each[1:] else batch.crossed(each[0])
+
+    def _count(self, batch: Batch, rows: int) -> None:
+        """Of a roll that is about to make so many."""
         solver = self.solver
-        if (rows := sum(map(len, map(_VALUES, each))) * len(batch.weights) // len(each)) > MOST_ROWS:
+        if rows > MOST_ROWS:
             raise Unsuited
         solver.work += rows * (4 + len(batch.values) + len(batch.cells) + (batch.total.bit_length() >> 7))
         solver.count(50)
         self.rows += rows
         self.credit = min(self.credit + 6 * len(batch.weights) + rows - 10, _MOST_CREDIT)
-        return batch.spread(each, solver.fractions) if each[1:] else batch.crossed(each[0])
 
 
 def _ways_of(found: Distribution) -> Ways:

@@ -377,8 +377,9 @@ class _Graph:
             if solver.steps < often:
                 solver.count((limits.STEPS - solver.steps) // solver.slowness)
                 solver.steps, solver.firings = limits.STEPS, 0
-        chances = [result[1] for result in results]
+        chances = found.each_chance
         if failures or lost:
+            chances = chances.copy()
             endings = [((_FAILURE, message), chance, route) for message, chance, route in failures]
             for ending, chance, route in [*endings, ((_LOST, ""), lost, _NO_ROLLS)] if lost else endings:
                 targets.append(self.number(ending, state, route))

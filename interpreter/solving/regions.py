@@ -27,6 +27,7 @@ from ..values import types as t
 from .liveness import live, written
 from .pools.outlining import Outliner, rolls
 from .slicing import ENTRY, Slice
+from .uses import with_early_tests
 
 _LONGEST = 60
 
@@ -71,6 +72,8 @@ class Regions:
         return routine.with_body(self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES))
 
     def _outline(self, name: str, routine: Routine) -> None:
+        if self.rolls(routine.body) > 1:
+            routine = routine.with_body(with_early_tests(routine.body, self._is_quiet))
         loops = [it for it in routine.steps if type(it) is s.Loop and self.rolls(it.body)]
         if any(it.endless and not _counts_turns(it) for it in loops):
             self.circling.add(name)
@@ -81,6 +84,9 @@ class Regions:
     def is_solved(self, caller: str, callee: str) -> bool:
         apart = self._apart and caller != ENTRY and self._components[caller] != self._components[callee]
         return apart and callee not in self.changing
+
+    def _is_quiet(self, call: s.Call) -> bool:
+        return call.function in self.rolling and call.function not in self.changing
 
     def _changes(self, step: Step) -> bool:
         if isinstance(step, s.Set):

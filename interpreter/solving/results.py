@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import repeat
 from math import nextafter
-from operator import truediv
 from typing import Any, NamedTuple
 
 import attrs
@@ -106,10 +104,11 @@ class Odds:
         self.values = sorted(found.outcomes, key=None if t.is_ordered(type) else _order)
         """The outcomes in order, as rules hold them."""
         plain = type in (t.WHOLE, t.NUMBER, t.YES_NO, t.TEXT)
-        chances: Iterable[Any] = map(found.outcomes.__getitem__, self.values)
+        chances = list(map(found.outcomes.__getitem__, self.values))
         if found.trials:
-            chances = map(truediv, chances, repeat(found.trials))
-        chances = [it if isinstance(it, float) and it < 0.5 else self.exactly(it, 1) for it in chances]
+            chances = [it / found.trials for it in chances]
+        if len(chances) == 1 or max(chances, default=0) >= 1:
+            chances = [self.exactly(it, 1) for it in chances]
         keys = self.values if plain else map(self._key, self.values)
         self.outcomes: dict[Any, Chance] = dict(zip(keys, chances, strict=True))
 

@@ -1,6 +1,7 @@
 """Convolution: the distribution of a sum, from those of its parts. Each is a dict from a value to its weight."""
 
 from collections.abc import Callable, Mapping
+from itertools import compress, repeat
 from math import gcd
 from operator import mul
 
@@ -10,12 +11,28 @@ Weighted = dict[Value, Value]
 
 
 def convolve(first: Mapping[Value, Value], second: Mapping[Value, Value]) -> Weighted:
+    if len(first) > 12 < len(second) and _is_dense(first) and _is_dense(second):
+        one, other = row_of(first), row_of(second)[::-1]
+        last = len(other) - 1
+        row = [sum(map(mul, one, other[last - at :])) for at in range(last)]
+        row += [sum(map(mul, one[at : at + last + 1], other)) for at in range(len(one))]
+        return dict(compress(enumerate(row, min(first) + min(second)), row))
     sums: Weighted = {}
     known = sums.get
     for left, left_weight in first.items():
         for right, right_weight in second.items():
             sums[left + right] = known(left + right, 0) + left_weight * right_weight
     return sums
+
+
+def _is_dense(weights: Mapping[Value, Value]) -> bool:
+    """Whether its values are whole numbers with few gaps, and so are quicker laid out in a row."""
+    return set(map(type, weights)) == {int} and max(weights) - min(weights) < 1.5 * len(weights)
+
+
+def row_of(weights: Mapping[int, Value], stride: int = 1) -> list[Value]:
+    """The weights from the lowest value to the highest, with 0 in the gaps."""
+    return list(map(weights.get, range(min(weights), max(weights) + 1, stride), repeat(0)))
 
 
 def repeated_sum(weights: Weighted, times: int, spend: Callable[[int], None]) -> Weighted:
@@ -29,7 +46,7 @@ def repeated_sum(weights: Weighted, times: int, spend: Callable[[int], None]) ->
             spend(3 * len(sums) * len(weights))
             sums = convolve(weights, sums)
         return sums
-    row = [weights.get(least + stride * at, 0.0) for at in range(width + 1)]
+    row = row_of(weights, stride)
     for digit in bin(times)[3:]:  # For 6, or 0b110: double one roll, add another, and double those three.
         spend(len(row) * (10 + len(row) // 3))
         row = _doubled(row)

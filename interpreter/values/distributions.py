@@ -65,7 +65,7 @@ def _is_many_small_dice(pool: Pool, factor: int) -> bool:
     """Whether the totals of several such pools are quicker found together than apart."""
     if isinstance(pool.sides, Group) or pool.explodes or any(it.name in KEEPS for it in pool.suffixes):
         return False
-    return 0 < abs(factor) * (pool.faces[-1] - pool.faces[0]) < 3 * pool.size and pool.size >= 10
+    return 0 < abs(factor) * (pool.faces[-1] - pool.faces[0]) < 3 * pool.size and pool.size >= 25
 
 
 @lru_cache(maxsize=256)
@@ -163,12 +163,24 @@ def _sum_of(size: int, die: Weights[int], work: _Work) -> Weights[int]:
     stride = gcd(*[value - lowest for value in die.ways]) or 1
     steps, width = (highest - lowest) // stride, size * die.total.bit_length() // 8 + 1
     if sum(die.ways.values()) == die.total:
-        if steps > 100 * (len(die.ways) - 1):  # Few faces, far apart.
-            return reduce(lambda so_far, _: _add(so_far, die, work), range(size), _certain(0))
+        if steps == 1:
+            work.spend(3 * size, size * die.total.bit_length())
+            ways = _binomial(size, die.ways[lowest], die.ways[highest])
+            return Weights(dict(zip(count(size * lowest, stride), ways)), die.total**size)
+        if size * steps < 25 or steps > 100 * (len(die.ways) - 1):  # A small sum; or few faces, far apart.
+            return reduce(lambda so_far, _: _add(so_far, die, work), range(1, size), die)
         if (packing := packed_work(size * steps * width)) < size * steps * (8 + len(die.ways)):
             work.spend(packing + 3 * size * steps)
             return Weights(packed_power(die.ways, size, stride), die.total**size)
     return _sum_of_kinds([(size, die)], work)
+
+
+def _binomial(size: int, misses: int, hits: int) -> list[int]:
+    """The ways to each number of hits."""
+    ways = [misses**size]
+    for done in range(size):
+        ways.append(ways[-1] * hits * (size - done) // (misses * (done + 1)))
+    return ways
 
 
 def _sum_of_kinds(kinds: list[tuple[int, Weights[int]]], work: _Work) -> Weights[int]:

@@ -7,6 +7,8 @@ two digits for each, d3 + d2 is 01 01 01 * 01 01 = 01 02 02 01.
 from itertools import compress, starmap
 from struct import iter_unpack
 
+from .convolution import row_of
+
 
 def packed_work(size: int) -> int:
     """Of a product of so many bytes, in multiplications of small numbers."""
@@ -16,7 +18,7 @@ def packed_work(size: int) -> int:
 def packed_sum(first: dict[int, int], second: dict[int, int]) -> dict[int, int]:
     width = (sum(first.values()) * sum(second.values())).bit_length() // 8 + 1
     values = range(min(first) + min(second), max(first) + max(second) + 1)
-    one, other = (_packed(_row(it, 1), width) for it in (first, second))
+    one, other = (_packed(row_of(it), width) for it in (first, second))
     sums = unpacked(one * other, len(values), width)
     return dict(compress(zip(values, sums, strict=True), sums))
 
@@ -28,7 +30,7 @@ def packed_power(ways: dict[int, int], size: int, stride: int) -> dict[int, int]
     of the two powers then has only the even terms, and their difference only the odd ones.
     """
     half = ((max(ways.values()) * sum(ways.values()) ** (size - 1)).bit_length() + 15) // 16
-    row = _row(ways, stride)
+    row = row_of(ways, stride)
     even, odd = _packed(row[::2], 2 * half), _packed(row[1::2], 2 * half) << 8 * half
     plus, minus = (even + odd) ** size, (even - odd) ** size
     values = range(size * min(ways), size * max(ways) + 1, stride)
@@ -36,10 +38,6 @@ def packed_power(ways: dict[int, int], size: int, stride: int) -> dict[int, int]
     sums[::2] = unpacked(plus + minus >> 1, len(values[::2]), 2 * half)
     sums[1::2] = unpacked(plus - minus >> 1 + 8 * half, len(values[1::2]), 2 * half)
     return dict(compress(zip(values, sums, strict=True), sums))
-
-
-def _row(ways: dict[int, int], stride: int) -> list[int]:
-    return [ways.get(value, 0) for value in range(min(ways), max(ways) + 1, stride)]
 
 
 def _packed(row: list[int], width: int) -> int:

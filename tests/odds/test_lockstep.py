@@ -91,6 +91,66 @@ def test_lockstep_equals_brute_force(rule, book, no_graph):
     assert rules.odds(rule).outcomes == pytest.approx({value: float(it) for value, it in results.items()}, rel=1e-13)
 
 
+WIDE = """
+    character
+      hp: whole = 4
+    rule summed(victim: character) -> whole
+      let total = d20
+      total += d20
+      return total
+    rule soaked(victim: character) -> whole
+      let damage = 3 * d20
+      return max(0, min(50, damage - d20)) // 2
+    rule twice(victim: character) -> whole
+      let damage = d20
+      return damage * (damage - d20)
+    rule apart(victim: character) -> whole
+      let first = d20
+      let second = d20
+      return if mod(first, 3) == second // 7 then first // 5 else mod(second, 4)
+    rule critical(victim: character) -> whole
+      let attack = d10
+      let damage = d4
+      if attack >= victim.hp + 4
+        damage += d4
+      if attack == 10
+        damage += 10
+      return damage
+    rule changed(victim: character) -> whole
+      let attack = d10
+      let damage = d4
+      victim.hp -= damage
+      if attack > victim.hp + 4
+        attack = 0
+      let more = d3
+      attack -= 2
+      if attack > 0
+        return more
+      return -more
+"""
+
+
+@pytest.mark.parametrize("rule", ["summed", "soaked", "twice", "apart", "critical", "changed"])
+def test_rolls_that_make_many_rows_equal_brute_force(rule, book, no_graph):
+    """In `critical` the tests can be made before the damage is rolled, and in `changed` they can't."""
+    rules = book(WIDE)
+    results, _, _ = every_path(lambda throw: rules.run(rule, throw=throw).result, 600)
+    assert rules.odds(rule, fractions=True).outcomes == results
+
+
+def test_a_wide_roll_is_forgotten_before_the_next(book):
+    """Held together, the two would make a hundred million states."""
+    rules = book("""
+        rule swing() -> whole
+          let attack = d10000
+          let damage = d10000
+          if attack > 7500
+            damage = 0
+          return damage
+    """)
+    assert rules.odds("swing", fractions=True).outcomes[1000] == Fraction(3, 4) / 10_000
+
+
 def test_long_weights_become_floats(book, no_graph):
     """Each toss is even, but out of so many ways that no float could hold their product."""
     odds = book("""

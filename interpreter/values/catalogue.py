@@ -162,22 +162,22 @@ class Catalogue:
     """Whether anything in the book reads `game.everyone`."""
     books: dict[str, list[str]]
     """By its path, the `files` of each book that this is made of. Each comes after those that it uses."""
+    linking: frozenset[t.Slot] = attrs.field(init=False)
+    """The fields, and the parts of conditions' state, that can hold a character or a condition."""
+    _stored: list[list[t.Slot]] = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        """Every call wants these, so they are kept in the cache with the rest."""
+        fields = self.fields, self.game_fields
+        self._stored = [[slot for slot in own.values() if not slot.derived] for own in fields]
+        slots = [*fields, *(kind.state for kind in self.conditions)]
+        self.linking = frozenset(slot for own in slots for slot in own.values() if t.is_handle(slot.type))
 
     def fields_of(self, is_game: bool) -> dict[str, t.Slot]:
         return self.game_fields if is_game else self.fields
 
     def stored_fields(self, is_game: bool = False) -> Sequence[t.Slot]:
         return self._stored[is_game]
-
-    @cached_property
-    def _stored(self) -> list[list[t.Slot]]:
-        return [[slot for slot in own.values() if not slot.derived] for own in (self.fields, self.game_fields)]
-
-    @cached_property
-    def linking(self) -> frozenset[t.Slot]:
-        """The fields, and the parts of conditions' state, that can hold a character or a condition."""
-        slots = [self.fields, self.game_fields, *(kind.state for kind in self.conditions)]
-        return frozenset(slot for own in slots for slot in own.values() if t.is_handle(slot.type))
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -63,28 +63,32 @@ class Sum(Formula):
 
     __slots__ = ("constant", "terms")
 
-    def __init__(self, terms: dict[Formula, int], constant: int) -> None:
-        low = high = constant
-        cuts: dict[Hand, list[tuple[int, int]]] = {}
-        for term, factor in terms.items():
-            if type(term) is UpTo:
-                cuts.setdefault(term.hand, []).append((term.cut, factor))
-            else:
-                assert term.bounds
-                least, most = term.bounds if factor > 0 else term.bounds[::-1]
-                low, high = low + factor * least, high + factor * most
-        for hand, factors in cuts.items():
-            # A die counts once in each `UpTo` from its own face up. The extremes have all the dice on one face.
-            worth = least = most = 0
-            for _, factor in sorted(factors, reverse=True):
-                worth += factor
-                if worth < least:
-                    least = worth
-                elif worth > most:
-                    most = worth
-            low, high = low + hand.most * least, high + hand.most * most
-        super().__init__(sum, tuple(terms), (low, high))
+    def __init__(self, terms: dict[Formula, int], constant: int, ends: Bounds) -> None:
+        self.function, self.parts, self.bounds, self.is_test = sum, tuple(terms), ends, False
         self.terms, self.constant = terms, constant
+
+
+def _bounds_of_sum(terms: dict[Formula, int], constant: int) -> Bounds:
+    low = high = constant
+    cuts: dict[Hand, list[tuple[int, int]]] = {}
+    for term, factor in terms.items():
+        if type(term) is UpTo:
+            cuts.setdefault(term.hand, []).append((term.cut, factor))
+        else:
+            assert term.bounds
+            least, most = term.bounds if factor > 0 else term.bounds[::-1]
+            low, high = low + factor * least, high + factor * most
+    for hand, factors in cuts.items():
+        # A die counts once in each `UpTo` from its own face up. The extremes have all the dice on one face.
+        worth = least = most = 0
+        for _, factor in sorted(factors, reverse=True):
+            worth += factor
+            if worth < least:
+                least = worth
+            elif worth > most:
+                most = worth
+        low, high = low + hand.most * least, high + hand.most * most
+    return low, high
 
 
 class UpTo(Formula):
@@ -218,7 +222,11 @@ class Formulas:
                     terms.pop(term, None)
         return self._sum(terms, constant)
 
-    def _sum(self, terms: dict[Formula, int], constant: int) -> Value:
+    def between(self, low: UpTo, high: UpTo) -> Value:
+        """How many of a hand's dice are above one cut, up to another. It is `high - low`, made more quickly."""
+        return self._sum({high: 1, low: -1}, 0, high.bounds)
+
+    def _sum(self, terms: dict[Formula, int], constant: int, ends: Bounds | None = None) -> Value:
         if not terms:
             return constant
         if len(terms) == 1 and not constant:
@@ -227,7 +235,7 @@ class Formulas:
                 return term
         key = constant, frozenset(terms.items())
         if (found := self._known.get(key)) is None:
-            found = self._known[key] = self.new(Sum(terms, constant))
+            found = self._known[key] = self.new(Sum(terms, constant, ends or _bounds_of_sum(terms, constant)))
         return found
 
     def add(self, left: Value, right: Value) -> Value:

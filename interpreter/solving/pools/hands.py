@@ -145,12 +145,9 @@ class Dealer:
         hand = Hand(size, die)
         if not hand.most or not hand.faces:
             return Runs([])
-        hand.unknowns = [self.f.new(UpTo(hand, cut)) for cut in range(len(hand.faces) - 1)]
-        return self._between(hand.faces, [*hand.unknowns, size])
-
-    def _between(self, faces: list[int], up_to: list[Value]) -> Runs:
-        counts = map(self.f.subtract, up_to, [0, *up_to])
-        return Runs([Run(face, times) for face, times in zip(faces, counts, strict=True) if times != 0])
+        cuts = hand.unknowns = [self.f.new(UpTo(hand, cut)) for cut in range(len(hand.faces) - 1)]
+        counts = [*cuts[:1], *map(self.f.between, cuts, cuts[1:]), self.f.subtract(size, cuts[-1] if cuts else 0)]
+        return Runs(list(map(Run, hand.faces, counts)), hand.most, size)
 
     def _after(self, hand: Runs, suffix: Suffix) -> Runs:
         f = self.f
@@ -167,4 +164,5 @@ class Dealer:
             so_far = f.add(so_far, times)
             is_top = suffix.name in ("kh", "dl")
             up_to.append(f.extreme(max, (f.subtract(so_far, edge), 0)) if is_top else f.extreme(min, (so_far, edge)))
-        return self._between([face for face, _ in hand.runs], up_to)
+        counts = zip(hand.runs, map(f.subtract, up_to, [0, *up_to]), strict=True)
+        return Runs([Run(run.item, times) for run, times in counts if times != 0])

@@ -27,12 +27,13 @@ class Run(NamedTuple):
 
 
 class Runs:
-    """It never has more than `most` items."""
+    """It never has more than `most` items. `size` is how many it has, if that has been worked out."""
 
-    __slots__ = ("most", "runs")
+    __slots__ = ("most", "runs", "size")
 
-    def __init__(self, runs: Sequence[Run], most: int | None = None) -> None:
+    def __init__(self, runs: Sequence[Run], most: int | None = None, size: Value = None) -> None:
         self.runs, self.most = runs, sum([bounds(times)[1] for _, times in runs]) if most is None else most
+        self.size = size
 
     @staticmethod
     def of(items: "Runs | Iterable[Value]") -> "Runs":
@@ -92,10 +93,13 @@ class Lists:
 
     def joined(self, first: Value, second: Value) -> Runs:
         first, second = Runs.of(first), Runs.of(second)
-        return Runs([*first.runs, *second.runs], first.most + second.most)
+        size = None if first.size is None or second.size is None else self.f.add(first.size, second.size)
+        return Runs([*first.runs, *second.runs], first.most + second.most, size)
 
     def size(self, items: Value) -> Value:
-        return self.f.total([(times, 1) for _, times in runs_of(items)])
+        if (own := Runs.of(items)).size is None:
+            own.size = self.f.total([(times, 1) for _, times in own.runs])
+        return own.size
 
     def count(self, items: Value, wanted: Value) -> Value:
         f, wanted, total = self.f, self.spelled(wanted), 0

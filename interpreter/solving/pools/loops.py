@@ -41,7 +41,8 @@ def loop_facts(
 ) -> dict[int, LoopFacts]:
     """By the id of each loop."""
     found: dict[int, LoopFacts] = {}
-    for step in reversed(body) if s.Loop in map(type, s.every_step(body)) else ():
+    first = next((at for at, it in enumerate(body) if s.Loop in map(type, s.every_step([it]))), len(body))
+    for step in reversed(body[first:]):
         before = live([step], after, exit)
         if isinstance(step, s.If):
             found |= loop_facts(step.then, after, exit) | loop_facts(step.otherwise, after, exit)

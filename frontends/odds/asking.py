@@ -2,7 +2,6 @@
 
 import re
 import sys
-from difflib import get_close_matches
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -92,6 +91,8 @@ def answer(
 def _refuse_stray_words(words: tuple[str, ...], as_csv: bool) -> None:
     for word in words:
         if re.match(r"--|-(?!d\d)[a-z]", word):
+            from difflib import get_close_matches
+
             known = [name for it in click.get_current_context().command.params for name in it.opts]
             raise click.NoSuchOption(word, possibilities=get_close_matches(word, known))
     if as_csv and (files := [it for it in words if it.lower().endswith(".csv") and "=" not in it]):

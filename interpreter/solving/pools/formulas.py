@@ -305,7 +305,7 @@ class Formulas:
     def _looked_up(self, number: Value, start: int, wholes: Sequence[int]) -> Value:
         step = wholes[-1] - wholes[-2] if wholes[1:] else 0
         if set(map(operator.sub, wholes[1:], wholes)) <= {step}:
-            return self.total(((number, step), (wholes[0] - start * step, 1)))
+            return self.add(self.multiply(number, step), wholes[0] - start * step)
         table = self.shared((wholes[0],) * start + tuple(wholes))
         return self.apply(operator.getitem, (table, number), (min(wholes), max(wholes)))
 

@@ -162,13 +162,14 @@ class Plan:
         return self._times[formula]
 
     def _choose_tally(self, formulas: Sequence[Formula]) -> Sum | None:
-        """The sum with the most values, of those that are finished last."""
+        """The sum with the most values, of those that are finished last and whose terms aren't all kept until then."""
         times = {it: self._time(it) for it in formulas}
         self._times = {it: time for it, time in self._times.items() if not it.parts}
         sums = [
             it
             for it, time in times.items()
-            if type(it) is Sum and time == self.end - 1 and any(times[term] < time for term in it.terms)
+            if type(it) is Sum and time == self.end - 1
+            if any(self._held.get(term, times[term]) < time for term in it.terms)
         ]
         widths = {it: bounds(it)[1] - bounds(it)[0] for it in sums}
         return max(

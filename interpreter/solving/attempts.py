@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
+from ...common.memory import collector_paused
 from ..calling.plan import Plan
 from ..compiling.program import Program
 from ..core import places
@@ -73,6 +74,7 @@ class Attempts:
 
         return specialized(self.plan)
 
+    @collector_paused()
     def follow(self, fractions: bool, work: int, floor: float) -> Found:
         """Raises `TooMuchWork`."""
 

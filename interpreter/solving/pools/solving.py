@@ -7,7 +7,7 @@ from ...compiling.steps import Routine
 from ...runtime.world import World
 from ...values.types import Value
 from ..batches import added_up
-from ..distributions import Distribution, Weight
+from ..distributions import Counted, Distribution, Divide, Ways
 from ..query import Trail
 from .formulas import Draw, Formula, Unsuited, UpTo, work_out
 from .merging import with_merged_hands
@@ -29,13 +29,18 @@ def _outcome(failure: tuple[float, str], result: Value) -> tuple[str, Value]:
 
 
 class Pooled:
-    """Its `distribution` raises `Unsuited` if the hands must be listed instead."""
-
     def __init__(self, routine: Routine, routines: Mapping[str, Routine], arguments: Sequence[Value], world: World):
         self.tracer = Tracer(routines, world)
         self._call = routine, arguments
 
-    def distribution(self, divide: Callable[[int, int], Weight], budget: Budget) -> Distribution:
+    def distribution(self, divide: Divide, work: int, count: Callable[[int], None]) -> Distribution | None:
+        """None if the hands must be listed instead, as when it would take more than so much `work`."""
+        try:
+            return self._distribution(divide, Budget(work, count))
+        except Unsuited:
+            return None
+
+    def _distribution(self, divide: Divide, budget: Budget) -> Distribution:
         tracer = self.tracer
         try:
             result = tracer.result(*self._call)
@@ -56,12 +61,10 @@ class Pooled:
         rows, total = (not self._guesses and by_scores(self._results, budget)) or self._revealed(budget)
         ways = added_up([_outcome(*row) for row in rows], rows.values())
         budget.spend(20 * len(ways))
-        found = [(it, divide(weight, total), (self._trail, it)) for it, weight in ways.items()]
-        return Distribution(
-            [(result, chance, route) for (message, result), chance, route in found if not message],
-            [(message, chance, route) for (message, _), chance, route in found if message],
-            divide(total - sum(ways.values()), total),
-        )
+        lost = divide(total - sum(ways.values()), total)
+        failed = [(it[0], divide(ways.pop(it), total), (self._trail, it)) for it in list(ways) if it[0]]
+        found = Ways([result for _, result in ways], list(ways.values()), total, lost)
+        return Counted(found, divide, lambda result: self._trail(("", result)), failed)
 
     def _revealed(self, budget: Budget) -> tuple[dict[tuple[Value, ...], int], int]:
         f = self.tracer.f

@@ -9,15 +9,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import books
 import commands
 import game
 import peers
-import pools
 from measuring import HERE, Bench, Failed
 
 ON_THE_PAGE = {
     "exact": peers.exact,
-    "pools": pools.pools,
+    "pools": books.pools,
+    "assorted": books.assorted,
     "sampled": peers.sampled,
     "fights": commands.fights,
     "rolls": peers.rolls,
@@ -51,7 +52,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.python, options.home.resolve(), Path(scratch))
         sections = options.sections or list(SECTIONS)
-        if {"exact", "pools"} & set(sections) and tuple(map(int, re.findall(r"\d+", bench.version)[:2])) < (3, 12):
+        if {"exact", "pools", "assorted"} & set(sections) and tuple(map(int, re.findall(r"\d+", bench.version)[:2])) < (
+            3,
+            12,
+        ):
             parser.error(f"icepool needs Python 3.12, and this is {bench.version}: name another with --python")
         machine = f"{bench.version} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores."
         for section in sections:

@@ -3,8 +3,10 @@
 | specializing       | cuts a large book down to what the one call can do               |
 | slicing            | drops the steps that can't change the answer                     |
 | regions            | sets apart what can be solved once and then used like a roll     |
+| early_tests        | moves tests ahead of the rolls that they don't need              |
 | pools              | solves what is made of `faces`, a face at a time                 |
 | lockstep, batches  | take all paths through the steps at once, if no state can recur  |
+| combining          | adds a roll to an earlier one without listing every pair         |
 | transitions        | spares lockstep a call that it has made on the same values       |
 | stages, generating | or else cut them at each roll, and write the pieces as Python    |
 | paths, flow        | follow every way through, merging equal states and solving loops |

@@ -22,7 +22,6 @@ from typing import TypeAlias
 from ..compiling.steps import Variables
 from ..runtime import builtins as b
 from ..runtime import world as w
-from ..values.convolution import convolve
 from ..values.types import Value
 from .distributions import MOST_BITS, Ways, Weight
 
@@ -174,6 +173,9 @@ class Batch:
     def keep(self, live: Variables) -> None:
         self.values = {key: it for key, it in self.values.items() if key in live or type(key) is tuple}
 
+    def has_dead_columns(self, live: Variables) -> bool:
+        return any(type(it) is Column and type(key) is not tuple and key not in live for key, it in self.values.items())
+
     def set_aside(self, live: Variables) -> dict[object, Value]:
         """Gives those of the caller's variables that are the same for every row.
 
@@ -214,20 +216,6 @@ class Batch:
         self._stretch_columns(lambda it: it * len(values))
         results = column_of(values)
         return stretched(results, lambda it: _repeated(it, repeat(len(rows)))) if rows[1:] else results
-
-    def only_column(self) -> object:
-        """The key of the variable in which alone the rows differ, if there is one and it is a whole."""
-        keys = [key for key, it in self.values.items() if type(it) is Column]
-        is_alone = len(keys) == 1 and not self.cells and set(map(type, self.values[keys[0]])) == {int}
-        return keys[0] if is_alone else None
-
-    def convolved(self, outcomes: Ways, sign: int) -> Value:
-        """Adds or subtracts the outcomes, and returns the column of sums. It takes the place of the `only_column`."""
-        values, ways, total, _ = outcomes.as_floats() if type(self.weights[0]) is float else outcomes
-        own = added_up(self.values.pop(self.only_column()), self.weights)
-        sums = convolve(own, {sign * value: one for value, one in zip(values, ways, strict=True)})
-        self.weights, self.total = list(sums.values()), self.total * total
-        return column_of(sums)
 
     def spread(self, outcomes: list[Ways], keeps_whole: bool) -> Value:
         """The same, with outcomes of its own for each row."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from operator import add, sub
 from typing import NamedTuple
 
 import attrs
@@ -12,13 +11,8 @@ import attrs
 from ..compiling import steps as s
 from ..compiling.steps import NO_VARIABLES, Step, Term, Variables
 from ..core.language import Local
-from ..core.operations import Operation
-from ..runtime import builtins as b
-from ..values import types as t
 from .liveness import live
-from .uses import use_of, with_names
-
-_ARITHMETIC = {add, sub, min, max, b.whole}
+from .uses import is_of_wholes, use_of, with_names
 
 
 class Use(NamedTuple):
@@ -41,8 +35,16 @@ class Line:
     """Of an `if`: whether its blocks only do sums on variables, which make sense for any row."""
     use: Use | None = None
     """If a roll has one, its target is given that in place of its result."""
-    adds: bool = False
-    """Whether that use only adds to a total, and so is not worth solving apart for each total."""
+    following: Line | None = None
+
+    def reading(self) -> tuple[Term, Variables] | None:
+        """The one term that the step works out, if so, and the variables that may be read after that."""
+        step = self.step
+        if type(step) is s.If:
+            return step.test, NO_VARIABLES.union(*[it[0].before if it else self.after for it in self.blocks])
+        if type(step) is s.Set:
+            return step.value, self.after - {step.target}
+        return (step.value, NO_VARIABLES) if type(step) is s.Leave and step.value else None
 
 
 def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables = NO_VARIABLES) -> list[Line]:
@@ -61,6 +63,7 @@ def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables 
             line.blocks = [lines_of(step.body, line.before, after)]
         elif type(step) is s.Roll and lines:
             _move_use(step.target, line, lines[-1], exit)
+        line.following = lines[-1] if lines else None
         lines.append(line)
         after = line.before
     lines.reverse()
@@ -69,23 +72,16 @@ def lines_of(body: list[Step], after: Variables = NO_VARIABLES, exit: Variables 
 
 def _move_use(result: Local, roll: Line, following: Line, exit: Variables) -> None:
     live_before = partial(_live_before, following.after, exit)
-    if found := use_of(result, following.step, live_before, may_add=True):
+    if found := use_of(result, following.step, live_before):
         fixed: dict[Local, Term] = {}
         term = with_names(found[0], result, fixed)
         if not term.takes_world and term.variables <= {result, *fixed}:
-            roll.adds = type(following.step) is s.Set and following.step.adds
             roll.use, following.step = Use(term, fixed), found[1]
             roll.after = following.before = live_before(found[1])
 
 
 def _is_sum(step: Step) -> bool:
-    return type(step) is s.Set and _is_of_wholes(step.value)
-
-
-def _is_of_wholes(term: Term) -> bool:
-    if isinstance(term.head, Operation):
-        return term.head.function in _ARITHMETIC and all(map(_is_of_wholes, term.parts))
-    return term.head.type is t.WHOLE
+    return type(step) is s.Set and is_of_wholes(step.value)
 
 
 def _live_before(after: Variables, exit: Variables, step: Step) -> Variables:

@@ -52,11 +52,11 @@ from .batches import (
     same_in_each,
     unpacked,
 )
+from .combining import combine
 from .distributions import Distribution, Ways, Weight
 from .evaluating import own_arguments, test_of, value_of
 from .lines import Line, lines_of
 from .transitions import Transitions
-from .uses import sum_in
 
 if TYPE_CHECKING:
     from .paths import Solver
@@ -114,7 +114,7 @@ class Lockstep:
         """How many rows a routine made for each that came to it, when it was last entered."""
         self._times_called: dict[str, int] = {}
         self._lines: dict[str, tuple[tuple[Local, ...], list[Line]]] = {}
-        self._last_cases: dict[Line, set[Value]] = {}
+        self._last_cases: dict[Line, tuple[list[Value], set[Value]]] = {}
         self._known: dict[object, dict[object, Ways]] = {}
 
     def solve(
@@ -205,6 +205,9 @@ class Lockstep:
         then, otherwise, done = [], [], []
         for batch in batches:
             holds = test_of(step.test, batch, self.solver)
+            if type(holds) is Column and len(holds) > MANY_ROWS and batch.has_dead_columns(line.before):
+                self._merge(batch, line.before)
+                holds = test_of(step.test, batch, self.solver)
             if type(holds) is Column and line.is_arithmetic:
                 self._choose(step, line, holds, batch)
                 done.append(batch)
@@ -354,9 +357,10 @@ class Lockstep:
     def _roll(self, step: s.Roll, line: Line, batch: Batch, call: _Call) -> Batch:
         self._merge(batch, line.before)
         given = [value_of(it, batch, self.solver) for it in (step.dice, *(line.use.fixed.values() if line.use else ()))]
-        cases, last = set(keys_of(given)), self._last_cases.get(line, ())
-        self._last_cases[line] = cases
-        if not line.adds and (len(cases) < len(batch.weights) or not cases.isdisjoint(last)):
+        cases, same = set(keys_of(given)), same_in_each(given)
+        last_same, last = self._last_cases.get(line, (None, ()))
+        self._last_cases[line] = same, cases
+        if len(cases) < len(batch.weights) or (same == last_same and not cases.isdisjoint(last)):
             return self._spread(batch, given, partial(self._rolled, step, line), step.target, line, call)
         # No case is shared by two rows, or came here last time, so there is nothing to gain by solving them apart.
         batch.keep(line.after)
@@ -400,14 +404,17 @@ class Lockstep:
         """Gives the roll's target each outcome, or what is made of that."""
         batch.values.pop(step.target, None)
         batch.values.update(zip(line.use.fixed if line.use else (), given[1:], strict=True))
-        term, rows = line.use and line.use.term, len(batch.weights) * len(each[0].values)
-        if term and rows > MANY_ROWS and not each[1:] and (found := sum_in(term, step.target, batch.only_column())):
-            self._count(batch, rows // 4)
-            term, batch.values[step.target] = found.rest, batch.convolved(each[0], found.sign)
-        else:
-            batch.values[step.target] = self._multiplied(batch, each)
-        if term:
-            batch.values[step.target] = value_of(term, batch, self.solver)
+        self._give(step.target, each, line, batch)
+        if line.use:
+            batch.values[step.target] = value_of(line.use.term, batch, self.solver)
+
+    def _give(self, target: Local, each: list[Ways], line: Line, batch: Batch) -> None:
+        pairs = len(batch.weights) * len(each[0].values)
+        if MANY_ROWS < pairs < 10 * MOST_ROWS and len(each) == 1 < len(batch.weights):
+            reading = (line.use.term, s.NO_VARIABLES) if line.use else line.following and line.following.reading()
+            if reading and combine(batch, each[0], target, *reading):
+                return self._count(batch, pairs // 10)
+        batch.values[target] = self._multiplied(batch, each)
 
     def _note_lost(self, batch: Batch, each: list[Ways], call: _Call) -> None:
         if any(lost := [it.lost for it in each]):
@@ -452,7 +459,10 @@ class Lockstep:
         known = self._known.setdefault((line, *same_in_each(given)), {}) if remembers else {}
         each = self._outcomes(given, outcomes, known)
         self._note_lost(batch, each, call)
-        batch.values[target] = self._multiplied(batch, each)
+        if line.use:  # It is in the outcomes already.
+            batch.values[target] = self._multiplied(batch, each)
+        else:
+            self._give(target, each, line, batch)
         return batch
 
     def _outcomes(self, given: list[Value], outcomes: _Outcomes, known: dict[object, Ways]) -> list[Ways]:
@@ -474,7 +484,7 @@ class Lockstep:
         return batch.spread(each, self.solver.fractions) if each[1:] else batch.crossed(each[0])
 
     def _count(self, batch: Batch, rows: int) -> None:
-        """Of a roll that is about to make so many."""
+        """Of a roll that makes so many."""
         solver = self.solver
         if rows > MOST_ROWS:
             raise Unsuited

@@ -15,6 +15,8 @@ following every path would roll the `d20` and the `d8` afresh from each possible
 the total so far. And since that is all that this loop does, its turns are alike and independent: the whole loop
 becomes the sum of `archers` of that one roll.
 
+Outside loops, a stretch of several rolls is moved out if it reads nothing that was rolled before it.
+
 A stretch that works on a *hand*, the list that `faces` gives, is moved out too, for pools/ to solve.
 """
 
@@ -24,10 +26,10 @@ from ..core import language as c
 from ..core import operations as o
 from ..core.language import Local
 from ..values import types as t
+from .early_tests import with_early_tests
 from .liveness import live, written
 from .pools.outlining import Outliner, rolls
 from .slicing import ENTRY, Slice
-from .uses import with_early_tests
 
 _LONGEST = 60
 
@@ -72,21 +74,18 @@ class Regions:
         return routine.with_body(self._with_pools(routine.body, NO_VARIABLES, NO_VARIABLES))
 
     def _outline(self, name: str, routine: Routine) -> None:
-        if self.rolls(routine.body) > 1:
-            routine = routine.with_body(with_early_tests(routine.body, self._is_quiet))
+        if (count := self.rolls(routine.body)) > 1:
+            routine = routine.with_body(with_early_tests(routine.body, self.rolls))
         loops = [it for it in routine.steps if type(it) is s.Loop and self.rolls(it.body)]
         if any(it.endless and not _counts_turns(it) for it in loops):
             self.circling.add(name)
-        if loops:
+        if loops or (count > 2 and list(map(type, routine.body)).count(s.Roll) > 1):
             routine = routine.with_body(self._outlined(routine.body, NO_VARIABLES, NO_VARIABLES, False))
         self.routines[name] = routine
 
     def is_solved(self, caller: str, callee: str) -> bool:
         apart = self._apart and caller != ENTRY and self._components[caller] != self._components[callee]
         return apart and callee not in self.changing
-
-    def _is_quiet(self, call: s.Call) -> bool:
-        return call.function in self.rolling and call.function not in self.changing
 
     def _changes(self, step: Step) -> bool:
         if isinstance(step, s.Set):
@@ -153,7 +152,7 @@ class Regions:
                 done.append(step)
             elif isinstance(step, s.Loop) and (summed := self._summed(step, needed[end])):
                 done += summed
-            elif in_loop and (last := self._region_end(body, position, needed)):
+            elif last := self._region_end(body, position, needed) if in_loop else self._independent_end(body, position):
                 end = last
                 done += self._region(body[position:end], needed[end])
             elif isinstance(step, s.If):
@@ -180,6 +179,19 @@ class Regions:
         has_loop = any(isinstance(step, s.Loop) for step in s.every_step(region))
         return found if has_loop or self.rolls(region) > 1 else None
 
+    def _independent_end(self, body: list[Step], first: int) -> int | None:
+        """Of a roll and the further rolls that it brings, if they have nothing to do with what was rolled before."""
+        if not isinstance(body[first], s.Roll) or not self.rolls(body[:first]):
+            return None
+        end, earlier = first, written(body[:first])
+        for step in body[first : first + _LONGEST]:
+            read = live([step])
+            is_own = end == first or read & written(body[first:end])
+            if read & earlier or not is_own or not self._is_contained([step]):
+                break
+            end += 1
+        return end if self.rolls(body[first:end]) > 1 else None
+
     def _region(self, region: list[Step], after: Variables, is_pool: bool = False, returns: bool = False) -> list[Step]:
         dice: dict[object, Term] = {}
         region = list(region)
@@ -200,6 +212,8 @@ class Regions:
                 s.apply(o.PART, result, Term(c.whole(at))) if outputs[1:] else result for at in range(len(outputs))
             ]
             rest = [_applied(it, part, it in added) for it, part in zip(outputs, parts, strict=True)]
+            if len(outputs) == 1 and not added:
+                call, rest = s.Call(outputs[0], call.function, call.arguments), []
         return [call.with_arguments([dice.get(it.head, it) for it in call.arguments]), *rest]
 
     def _summed(self, loop: s.Loop, after: Variables) -> list[Step] | None:

@@ -25,6 +25,18 @@ def convolve(first: Mapping[Value, Value], second: Mapping[Value, Value]) -> Wei
     return sums
 
 
+def extreme_of(first: Weighted, second: Weighted, highest: bool) -> Weighted:
+    """Of the higher of two, or the lower. One has that value, and the other has it too or is beaten by it."""
+    found, passed, others_passed = {}, 0, 0
+    for value in sorted(first.keys() | second.keys(), reverse=not highest):
+        one, other = first.get(value, 0), second.get(value, 0)
+        others_passed += other
+        if weight := one * others_passed + passed * other:
+            found[value] = weight
+        passed += one
+    return found
+
+
 def _is_dense(weights: Mapping[Value, Value]) -> bool:
     """Whether its values are whole numbers with few gaps, and so are quicker laid out in a row."""
     return set(map(type, weights)) == {int} and max(weights) - min(weights) < 1.5 * len(weights)

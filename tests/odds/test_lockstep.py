@@ -108,6 +108,32 @@ WIDE = """
       let first = d20
       let second = d20
       return if mod(first, 3) == second // 7 then first // 5 else mod(second, 4)
+    rule better(victim: character) -> whole
+      let first = d20 - 3
+      return max(first, d20, 2)
+    rule worse(victim: character) -> whole
+      let first = 2 * d20
+      return min(d20, first)
+    rule kept(victim: character) -> whole
+      let first = d20
+      let second = d20
+      if first - second > 3
+        return first
+      return 0
+    rule again(victim: character) -> whole
+      let attack = d20
+      let defence = d10
+      if defence == 10
+        defence += d4
+      if attack == 1
+        return d2
+      return attack + 2 - defence
+    rule open(victim: character) -> whole
+      let attack = d20
+      let defence = d10
+      if defence == 10
+        defence += d4
+      return max(0, attack + 2 - defence)
     rule critical(victim: character) -> whole
       let attack = d10
       let damage = d4
@@ -130,7 +156,9 @@ WIDE = """
 """
 
 
-@pytest.mark.parametrize("rule", ["summed", "soaked", "twice", "apart", "critical", "changed"])
+@pytest.mark.parametrize(
+    "rule", ["summed", "soaked", "twice", "apart", "better", "worse", "kept", "again", "open", "critical", "changed"]
+)
 def test_rolls_that_make_many_rows_equal_brute_force(rule, book, no_graph):
     """In `critical` the tests can be made before the damage is rolled, and in `changed` they can't."""
     rules = book(WIDE)

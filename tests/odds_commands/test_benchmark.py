@@ -20,8 +20,9 @@ def test_the_workloads_are_a_book(benchmark_module):
     assert {*peers.FIRST, *peers.FURTHER, *peers.SPREADING} <= set(load(FOLDER / "workloads.rules").catalogue.callables)
 
 
-def test_the_pools_are_a_book(benchmark_module):
-    assert set(benchmark_module("pools").WORKLOADS) <= set(load(FOLDER / "pools.rules").catalogue.callables)
+def test_the_further_books_have_their_workloads(benchmark_module):
+    for book, names in benchmark_module("books").WORKLOADS.items():
+        assert set(names) <= set(load(FOLDER / f"{book}.rules").catalogue.callables)
 
 
 def test_answers_that_differ_stop_it(benchmark_module):

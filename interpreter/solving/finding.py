@@ -9,13 +9,14 @@ from ...common.problems import HouseruleError, counted
 from ..calling.plan import Plan
 from ..errors import RunError
 from ..runtime.runner import Ask, new_seed
+from ..values import limits
 from ..values import types as t
 from ..values.distributions import TooMuchWork
 from .answering import Answering
 from .attempts import Attempts
 from .paths import USUAL_WORK
 from .pending import still_running
-from .query import Found, Progress, query_for
+from .query import Found, Progress, Trail, query_for
 from .questions import NeverHolds, Question, where_held
 from .replay import Replay
 from .results import Cause, Failed, Odds, OddsError, Share, merged
@@ -23,6 +24,7 @@ from .statistics import chance_interval
 
 MOST_TRIALS = 100_000_000
 _SHOWN_FAILURES = 5
+_MOST_REPLAYS = 200
 _MOST_UNRESOLVED = 1e-9
 """Of the paths where a test holds: any more, and their odds would not be exact."""
 
@@ -134,7 +136,7 @@ def failures(plan: Plan, found: Found, answer: Ask | None = None) -> list[Failed
     ranked = sorted(found.failures.items(), key=lambda it: -it[1][0])
     scale = found.trials or 1
     shown = [
-        Failed(weight / scale, _replayed(plan, message, Replay(trail, answer)))
+        Failed(weight / scale, _replayed(plan, message, trail, answer))
         for message, (weight, trail) in ranked[:_SHOWN_FAILURES]
     ]
     if rest := ranked[_SHOWN_FAILURES:]:
@@ -144,10 +146,14 @@ def failures(plan: Plan, found: Found, answer: Ask | None = None) -> list[Failed
     return shown
 
 
-def _replayed(plan: Plan, message: str, replay: Replay) -> RunError:
-    try:
-        plan.play(replay)
-    except RunError as error:
-        if error.message == message or "past the limit" in error.message:
-            return error
+def _replayed(plan: Plan, message: str, trail: Trail, answer: Ask | None) -> RunError:
+    steps = 0
+    for attempt in range(_MOST_REPLAYS):
+        try:
+            plan.play(replay := Replay(trail, answer, attempt))
+        except RunError as error:
+            if error.message == message or "past the limit" in error.message:
+                return error
+        if (steps := steps + limits.STEPS - replay.steps) > limits.STEPS // 10:
+            break
     return RunError(message)

@@ -13,10 +13,15 @@ _Rolled = int | tuple[int, ...]
 
 
 class Replay(Runner):
-    __slots__ = ("random", "trail")
+    """The trail lacks the rolls of calls that can't matter, though one of those may be of a rule that does elsewhere.
 
-    def __init__(self, trail: Trail, answer: Ask | None) -> None:
-        self.random = Random(0)
+    It then takes a roll that was meant for a later call. So, after a first `attempt`, some rolls are used twice.
+    """
+
+    __slots__ = ("random", "reuse", "trail")
+
+    def __init__(self, trail: Trail, answer: Ask | None, attempt: int) -> None:
+        self.random, self.reuse = Random(attempt), attempt % 4 / 5
         super().__init__(random_throw(self.random.random), answer)
         self.trail = trail[::-1]
 
@@ -35,9 +40,9 @@ class Replay(Runner):
         self.throw = random_throw(self.random.random)
         if world[GIVEN_DICE] is not None or not self.trail or self.trail[-1][0] != site:
             return
-        wanted = self.trail.pop()[1]
+        _, wanted = self.trail[-1] if self.reuse and self.random.random() < self.reuse else self.trail.pop()
 
-        def attempt(numbers: list[float]) -> tuple[int, list[float]]:
+        def tried(numbers: list[float]) -> tuple[int, list[float]]:
             used: list[float] = []
 
             def number() -> float:
@@ -46,7 +51,7 @@ class Replay(Runner):
 
             return _distance(rolling(Runner(random_throw(number)), new_world(), site, dice), wanted), used
 
-        best, numbers = attempt([])
+        best, numbers = tried([])
         for _ in range(1_000_000 // (20 + dice_count(dice))):
             if not best or not numbers or self.steps < 0:
                 break
@@ -56,7 +61,7 @@ class Replay(Runner):
                     (0, 0.999999999999, self.random.random())
                 )
             self.steps -= 50 + 5 * len(changed)
-            best, numbers = min(attempt(changed), (best, numbers), key=lambda it: it[0])
+            best, numbers = min(tried(changed), (best, numbers), key=lambda it: it[0])
         self.throw = random_throw(iter(numbers).__next__)
 
 

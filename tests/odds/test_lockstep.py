@@ -225,6 +225,22 @@ def test_a_sum_of_uneven_turns_in_floats(book):
     assert rules.odds("total").outcomes == pytest.approx({total: it / 3**7 for total, it in ways.items()}, rel=1e-12)
 
 
+def test_a_failure_has_its_dice_though_an_earlier_call_of_its_rule_is_dropped(book):
+    rules = book("""
+        character
+          gold: whole = 0
+        rule luck() -> whole
+          return d1000
+        rule ratio(victim: character) -> whole
+          victim.gold += luck()
+          return 60 // (luck() - 777)
+    """)
+    with pytest.raises(OddsError) as caught:
+        rules.odds("ratio")
+    [(_, error)] = caught.value.odds.errors
+    assert error.dice[1:] == [777]
+
+
 def test_a_failure_after_lockstep_has_its_dice(book):
     rules = book("""
         rule best() -> whole

@@ -75,7 +75,7 @@ _WORD = 64
 """In bits. Longer weights are slower than floats."""
 _MOST_CREDIT = 20_000
 _MUCH_WORK = 5_000_000
-"""After so much, rows that are too unlikely to matter are left."""
+"""After so much, rows that are too unlikely to matter are left. So they are after exploding dice."""
 _RESULT, _NOWHERE = c.local(), c.local()
 _NO_WORLD = w.new_world()
 _VALUES = attrgetter("values")
@@ -246,7 +246,7 @@ class Lockstep:
             if len(batches) > _MOST_BATCHES:
                 raise Unsuited
             batches = self._joined(self._block(line.blocks[0], batches, call), line.before)
-            if loop.endless or (self.solver.work > _MUCH_WORK and not self.solver.fractions):
+            if loop.endless or ((call.lost or self.solver.work > _MUCH_WORK) and not self.solver.fractions):
                 for batch in batches:
                     self._merge(batch, line.before)
                 batches = [likely for it in batches for likely in self._likely(it, call)]

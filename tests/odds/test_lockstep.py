@@ -179,6 +179,21 @@ def test_a_wide_roll_is_forgotten_before_the_next(book):
     assert rules.odds("swing", fractions=True).outcomes[1000] == Fraction(3, 4) / 10_000
 
 
+def test_a_loop_of_exploding_dice_loses_next_to_nothing(book, no_graph):
+    """A `d2!` is 2n + 1 after n explosions. So ten of them have a negative binomial distribution."""
+    odds = book("""
+        character
+          hp: whole = 0
+        rule burn(victim: character) -> whole
+          repeat 10 times
+            victim.hp -= d2!
+          return victim.hp
+    """).odds("burn")
+    for n in range(40):
+        assert odds.outcomes[-10 - 2 * n] == pytest.approx(comb(n + 9, n) / 2 ** (n + 10), rel=1e-9)
+    assert 0 < odds.unresolved < 1e-12
+
+
 def test_long_weights_become_floats(book, no_graph):
     """Each toss is even, but out of so many ways that no float could hold their product."""
     odds = book("""

@@ -38,7 +38,7 @@ def with_early_tests(body: list[Step], rolls: Callable[[list[Step]], int]) -> li
 
 
 def _may_pass(test: Term, step: Step) -> bool:
-    """Any step but a roll or a plain sum could be what makes sense of the test, as in `if armour is none: return`."""
+    """Any step but a roll or a plain sum could be what makes sense of the test, as in `if armour == none: return`."""
     if getattr(step, "target", None) in test.variables or not test.depth or not test.variables or test.fails:
         return False
     if type(step) is s.Roll or (type(step) is s.Set and not step.act and not step.value.fails):

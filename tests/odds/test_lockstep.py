@@ -142,6 +142,14 @@ WIDE = """
       if attack == 10
         damage += 10
       return damage
+    rule guarded(victim: character) -> whole
+      let bonus = if d2 == 1 then none else d4
+      let damage = d6
+      if bonus == none
+        return damage
+      if bonus > 2
+        damage += d2
+      return damage
     rule changed(victim: character) -> whole
       let attack = d10
       let damage = d4
@@ -157,7 +165,21 @@ WIDE = """
 
 
 @pytest.mark.parametrize(
-    "rule", ["summed", "soaked", "twice", "apart", "better", "worse", "kept", "again", "open", "critical", "changed"]
+    "rule",
+    [
+        "summed",
+        "soaked",
+        "twice",
+        "apart",
+        "better",
+        "worse",
+        "kept",
+        "again",
+        "open",
+        "critical",
+        "guarded",
+        "changed",
+    ],
 )
 def test_rolls_that_make_many_rows_equal_brute_force(rule, book, no_graph):
     """In `critical` the tests can be made before the damage is rolled, and in `changed` they can't."""

@@ -52,10 +52,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.python, options.home.resolve(), Path(scratch))
         sections = options.sections or list(SECTIONS)
-        if {"exact", "pools", "assorted"} & set(sections) and tuple(map(int, re.findall(r"\d+", bench.version)[:2])) < (
-            3,
-            12,
-        ):
+        version = tuple(map(int, re.findall(r"\d+", bench.version)[:2]))
+        if {"exact", *books.WORKLOADS} & set(sections) and version < (3, 12):
             parser.error(f"icepool needs Python 3.12, and this is {bench.version}: name another with --python")
         machine = f"{bench.version} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores."
         for section in sections:

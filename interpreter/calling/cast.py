@@ -201,7 +201,7 @@ class Cast:
 
     def _kept_game(self) -> Snapshot | None:
         store = self.store
-        if self._game is not None and not isinstance(self._game, Snapshot):
+        if isinstance(self._game, str | os.PathLike):
             return store.game(store.folder_named(self._game))
         for character in self.named:
             if character in self.sheets:

@@ -14,7 +14,6 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
-from ...common.memory import collector_paused
 from ..calling.plan import Plan
 from ..compiling.program import Program
 from ..core import places
@@ -74,7 +73,6 @@ class Attempts:
 
         return specialized(self.plan)
 
-    @collector_paused()
     def follow(self, fractions: bool, work: int, floor: float) -> Found:
         """Raises `TooMuchWork`."""
 

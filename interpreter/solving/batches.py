@@ -207,10 +207,14 @@ class Batch:
         cells = {cell: Column(compress(it, holds)) for cell, it in self.cells.items()}
         return Batch(w.close(self.world).copy(), values, cells, list(compress(self.weights, holds)), self.total)
 
+    def in_own_numbers(self, outcomes: Ways) -> Ways:
+        """As floats if its own weights are, since a float times a long integer converts that every time."""
+        return outcomes.as_floats() if type(self.weights[0]) is float else outcomes
+
     def crossed(self, outcomes: Ways) -> Value:
         """Gives every row each of the outcomes, and returns the column of those."""
         rows = self.weights
-        values, ways, total, _ = outcomes.as_floats() if type(rows[0]) is float else outcomes
+        values, ways, total, _ = self.in_own_numbers(outcomes)
         self.total *= total
         self.weights = ways if rows == [1] else [weight * one for one in ways for weight in rows]
         self._stretch_columns(lambda it: it * len(values))
@@ -311,8 +315,7 @@ def by_case(batches: list[Batch], key: object, lost: list[Weight]) -> list[Ways]
         return chain.from_iterable([each_row(it.values[wanted], len(it.weights)) for it in batches])
 
     if len(lost) == 1:
-        values = list(gathered(key))
-        if len(set(values[:50])) == len(values[:50]) and len(set(values)) == len(values):
+        if len(set(values := list(gathered(key)))) == len(values):
             return [Ways(values, weights, total, lost[0])]
         sums = [added_up(values, weights)]
     else:

@@ -7,7 +7,7 @@ difference matters, and convolution finds that. So the batch is given the 399 va
 
 from operator import add, sub
 
-from ..compiling.steps import Term
+from ..compiling.steps import Term, Variables
 from ..core.language import Local
 from ..runtime import builtins as b
 from ..values.convolution import convolve, extreme_of
@@ -19,7 +19,7 @@ _LARGEST = 10**9
 """Sums of these are sure to be within the limits of a run."""
 
 
-def combine(batch: Batch, outcomes: Ways, result: Local, term: Term, read_later: frozenset[Local]) -> bool:
+def combine(batch: Batch, outcomes: Ways, result: Local, term: Term, read_later: Variables) -> bool:
     """Whether it could, given the `term` that reads the `result` next. If not, the batch is as it was."""
     columns = [key for key, it in batch.values.items() if type(it) is Column]
     if len(columns) != 1 or batch.cells or not isinstance(other := columns[0], Local):
@@ -28,7 +28,7 @@ def combine(batch: Batch, outcomes: Ways, result: Local, term: Term, read_later:
         return False
     term = _meeting(term, other, result)
     function, slopes = getattr(term.head, "function", None), (_slope(term, other), _slope(term, result))
-    values, ways, total, _ = outcomes.as_floats() if type(batch.weights[0]) is float else outcomes
+    values, ways, total, _ = batch.in_own_numbers(outcomes)
     rolled = dict(zip(values, ways, strict=True))
     if slopes[0] in (1, -1) and slopes[1] in (1, -1):
         signed = batch.values[other] if slopes[0] == slopes[1] else [-it for it in batch.values[other]]

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...common.memory import collector_paused
 from ...common.problems import Span, one_line
 from ..calling.plan import Plan
 from ..checking.declarations.examples import Example
@@ -40,7 +39,6 @@ class Tested(NamedTuple):
         return {"example": self.title, "file": self.span.file, "line": self.span.line, "p": self.chance, **error}
 
 
-@collector_paused()
 def run_example(catalogue: Catalogue, program: Program, example: Example) -> Tested:
     def outcomes(function: str, fractions: bool) -> tuple[dict[Value, Value], list[Failed], bool]:
         plan = Plan(catalogue, program)

@@ -27,6 +27,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
 
+from ...common.memory import collector_paused
 from ...common.problems import Span
 from ..calling.plan import Plan
 from ..compiling.steps import Call, Leave, Routine, Term
@@ -58,6 +59,7 @@ _ENDINGS = _RESULT, _FAILURE, _LOST = "result", "failure", "lost"
 State = tuple[Value, ...]
 
 
+@collector_paused()
 def follow(
     plan: Plan,
     fractions: bool = False,
@@ -186,12 +188,17 @@ class Solver(Quiet):
 
     def revealed(self, routine: Routine, arguments: State, world: State) -> Distribution | None:
         """None if the hands must be listed instead. Some of the work that is allowed is left for that."""
-        # Most questions have no hands, and needn't wait for this.
+        # Most questions have no hands, and needn't wait for these.
+        from .pools.formulas import Unsuited
+        from .pools.revealing import Budget
         from .pools.solving import Pooled
 
         # It counts ways in whole numbers, so it is no slower for fractions.
-        pooled, left = Pooled(routine, self.query.slice.routines, arguments, list(world)), self.budget - self.work
-        return pooled.distribution(self.divide, left * 3 // 4, lambda work: self.count(work // self.slowness))
+        budget = Budget((self.budget - self.work) * 3 // 4, lambda work: self.count(work // self.slowness))
+        try:
+            return Pooled(routine, self.query.slice.routines, arguments, list(world)).distribution(self.divide, budget)
+        except Unsuited:
+            return None
 
     def used(self, found: Distribution, use: Callable[[Value], Value]) -> Distribution:
         """The distribution of what is made of each result, with the equal ones merged."""

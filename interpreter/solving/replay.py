@@ -10,6 +10,8 @@ from ..values.dice import Dice, dice_count
 from .query import Trail
 
 _Rolled = int | tuple[int, ...]
+_REUSE = (0, 0.2, 0.4, 0.6)
+"""For each attempt in turn, the chance that a roll stays on the trail after it is used."""
 
 
 class Replay(Runner):
@@ -21,7 +23,7 @@ class Replay(Runner):
     __slots__ = ("random", "reuse", "trail")
 
     def __init__(self, trail: Trail, answer: Ask | None, attempt: int) -> None:
-        self.random, self.reuse = Random(attempt), attempt % 4 / 5
+        self.random, self.reuse = Random(attempt), _REUSE[attempt % len(_REUSE)]
         super().__init__(random_throw(self.random.random), answer)
         self.trail = trail[::-1]
 

@@ -26,6 +26,7 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
+from ...common.memory import collector_paused
 from ..compiling import steps as s
 from ..compiling.steps import Routine, Step, Term
 from ..core import operations as o
@@ -67,6 +68,7 @@ class Slice(NamedTuple):
         return sum(len(it.steps) for it in self.routines.values())
 
 
+@collector_paused()
 def slice_of(entry: Routine, routine: Callable[[str], Routine], kinds: Iterable[int], every_check: bool) -> Slice:
     """`kinds` are those of the conditions that the characters have to begin with.
 

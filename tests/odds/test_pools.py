@@ -169,9 +169,9 @@ class Program:
 @pytest.fixture
 def revealed(monkeypatch):
     """Has even the smallest hands revealed, and gains an item for each stretch that is."""
-    solved, solve = [], solving.Pooled._distribution
+    solved, solve = [], solving.Pooled.distribution
     monkeypatch.setattr(outlining, "FEW_HANDS", 0)
-    monkeypatch.setattr(solving.Pooled, "_distribution", lambda *given: solved.append(solve(*given)) or solved[-1])
+    monkeypatch.setattr(solving.Pooled, "distribution", lambda *given: solved.append(solve(*given)) or solved[-1])
     return solved
 
 

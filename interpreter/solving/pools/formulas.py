@@ -64,7 +64,7 @@ class Sum(Formula):
     __slots__ = ("constant", "terms")
 
     def __init__(self, terms: dict[Formula, int], constant: int, ends: Bounds) -> None:
-        self.function, self.parts, self.bounds, self.is_test = sum, tuple(terms), ends, False
+        super().__init__(sum, tuple(terms), ends)
         self.terms, self.constant = terms, constant
 
 

@@ -24,7 +24,7 @@ def by_scores(results: Sequence[Value], budget: Budget) -> tuple[dict[tuple[Valu
     if not all(type(it) is UpTo and type(it.hand.size) is int for it in score.terms):
         return None
     kinds: dict[tuple[tuple[int, int], ...], int] = {}
-    ways, total = {0: 1}, 1
+    ways, total = {score.constant: 1}, 1
     for hand in dict.fromkeys(it.hand for it in score.terms if type(it) is UpTo):
         # A die counts in each `UpTo` from its own face up.
         scores = accumulate([score.terms.get(it, 0) for it in reversed(hand.unknowns)], initial=0)
@@ -37,8 +37,8 @@ def by_scores(results: Sequence[Value], budget: Budget) -> tuple[dict[tuple[Valu
         except TooMuchWork:
             return None
         budget.spend(len(sums) * (20 + len(ways)) * (1 + total.bit_length() // 500))
-        ways = sums if ways == {0: 1} else convolve(ways, sums)
-    columns: dict[Formula, list[Value]] = {score: [score.constant + it for it in ways]}
+        ways = convolve(ways, sums)
+    columns: dict[Formula, list[Value]] = {score: list(ways)}
     work_out(results, columns)
     rows = zip(*[columns[it] if isinstance(it, Formula) else repeat(it) for it in results], strict=False)
     return added_up(rows, ways.values()), total

@@ -1,6 +1,6 @@
 """The distribution of a stretch that holds hands; and, for any of its results, dice that give it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ...compiling.steps import Routine
@@ -29,18 +29,13 @@ def _outcome(failure: tuple[float, str], result: Value) -> tuple[str, Value]:
 
 
 class Pooled:
+    """Its `distribution` raises `Unsuited` if the hands must be listed instead."""
+
     def __init__(self, routine: Routine, routines: Mapping[str, Routine], arguments: Sequence[Value], world: World):
         self.tracer = Tracer(routines, world)
         self._call = routine, arguments
 
-    def distribution(self, divide: Divide, work: int, count: Callable[[int], None]) -> Distribution | None:
-        """None if the hands must be listed instead, as when it would take more than so much `work`."""
-        try:
-            return self._distribution(divide, Budget(work, count))
-        except Unsuited:
-            return None
-
-    def _distribution(self, divide: Divide, budget: Budget) -> Distribution:
+    def distribution(self, divide: Divide, budget: Budget) -> Distribution:
         tracer = self.tracer
         try:
             result = tracer.result(*self._call)

@@ -20,7 +20,7 @@ from ..core import places
 from ..errors import RunError
 from ..runtime.events import Asking
 from ..runtime.runner import Ask, random_throw
-from ..values.distributions import TooMuchWork
+from ..values.weights import TooMuchWork
 from .paths import USUAL_WORK, follow
 from .query import Found, Progress, Query, Quiet, query_for
 from .slicing import reachable

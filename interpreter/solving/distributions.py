@@ -10,8 +10,8 @@ from math import gcd, lcm
 from typing import NamedTuple, TypeAlias
 
 from ..values.convolution import repeated_sum
-from ..values.distributions import sum_of
 from ..values.types import Value
+from ..values.weights import sum_of
 from .query import Trail
 
 Weight: TypeAlias = Value

@@ -10,9 +10,9 @@ from ..compiling.program import Program
 from ..errors import RunError
 from ..runtime.runner import NoDice, Runner, no_throw
 from ..values.catalogue import Catalogue
-from ..values.distributions import TooMuchWork
 from ..values.showing import Json, simplest
 from ..values.types import Value
+from ..values.weights import TooMuchWork
 from .finding import failures
 from .paths import USUAL_WORK, follow
 from .results import Failed

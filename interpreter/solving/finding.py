@@ -11,7 +11,7 @@ from ..errors import RunError
 from ..runtime.runner import Ask, new_seed
 from ..values import limits
 from ..values import types as t
-from ..values.distributions import TooMuchWork
+from ..values.weights import TooMuchWork
 from .answering import Answering
 from .attempts import Attempts
 from .paths import USUAL_WORK

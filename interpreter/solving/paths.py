@@ -35,9 +35,10 @@ from ..runtime import world as w
 from ..runtime.runner import Ask, no_throw
 from ..values import limits
 from ..values.dice import Dice
-from ..values.distributions import TooMuchWork, kept_faces, totals
+from ..values.distributions import kept_faces, totals
 from ..values.limits import Failure
 from ..values.types import Value
+from ..values.weights import TooMuchWork
 from .distributions import Counted, Distribution, Divide, Route, Ways, Weight, summed, trail_of
 from .flow import settle
 from .lockstep import Lockstep

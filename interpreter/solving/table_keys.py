@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from ...common.problems import HouseruleError
 from ..calling.plan import Plan
-from ..values.distributions import TooMuchWork
 from ..values.types import Value
+from ..values.weights import TooMuchWork
 from .paths import follow
 
 

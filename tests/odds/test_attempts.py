@@ -6,7 +6,7 @@ An attempt that is hopeless is given up early.
 import pytest
 from houserule.interpreter import OddsError
 from houserule.interpreter.solving import attempts
-from houserule.interpreter.values.distributions import TooMuchWork
+from houserule.interpreter.values.weights import TooMuchWork
 
 RULES = """
     character

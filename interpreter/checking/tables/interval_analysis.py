@@ -28,7 +28,8 @@ from ...core import operations as o
 from ...runtime.builtins import round_half_up
 from ...values import types as t
 from ...values.dice import KEEPS, Dice, Group, Pool, Sides
-from ...values.distributions import TooMuchWork, totals
+from ...values.distributions import totals
+from ...values.weights import TooMuchWork
 from ..bodies.scope import Scope
 from .interval_sets import ARITHMETIC, IntervalSet, Number, combine, cost, interval, points, rounded, union
 

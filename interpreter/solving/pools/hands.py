@@ -13,9 +13,10 @@ from functools import lru_cache
 from math import lcm, prod
 
 from ...values.dice import KEEPS, Dice, Group, Pool, Suffix, make_dice
-from ...values.distributions import Weights, exploding_dice, like_dice, totals
+from ...values.distributions import exploding_dice, like_dice, totals
 from ...values.limits import Failure
 from ...values.types import Value
+from ...values.weights import Weights
 from .formulas import Draw, Formula, Unsuited, UpTo, bounds, is_whole
 from .lists import Lists, Run, Runs
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import accumulate, repeat
 
 from ...values.convolution import convolve
-from ...values.distributions import TooMuchWork, sum_of
 from ...values.types import Value
+from ...values.weights import TooMuchWork, sum_of
 from ..batches import added_up
 from .formulas import Draw, Formula, Sum, UpTo, reachable, work_out
 from .revealing import Budget

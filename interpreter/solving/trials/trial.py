@@ -22,8 +22,9 @@ from ...runtime.world import ALIVE, BEARER, BORNE, CONDITIONS, KIND, World
 from ...values import limits
 from ...values.catalogue import Signature
 from ...values.dice import Dice
-from ...values.distributions import TooMuchWork, kept_faces, totals
+from ...values.distributions import kept_faces, totals
 from ...values.types import Value
+from ...values.weights import TooMuchWork
 from ..query import Quiet, Trail
 
 _MOST_TABLES = 2_000
